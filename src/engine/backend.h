@@ -1,0 +1,30 @@
+// A source of engines: one device, or the host's GMP.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "engine/engine.h"
+
+namespace tyto {
+
+struct EngineRequest {
+  std::uint32_t exponent = 0;
+  std::uint32_t minWords = 0;  // after a round-off failure, one more than the length that failed
+  double spareBits = 0;        // per word, beyond what a squaring needs: room to sum products before a carry
+  bool cautious = false;       // the plainest kernels, with no waiting between work-groups: for after repeated errors
+};
+
+class Backend {
+public:
+  virtual ~Backend() = default;
+  // The fastest engine that meets the request, already checked against independent arithmetic. May throw Interrupted.
+  // Thread-safe; engines of one backend may run at the same time, and must not outlive it.
+  virtual std::unique_ptr<Engine> createEngine(const EngineRequest& request) = 0;
+  virtual std::string name() const = 0;
+  // What further residues may take, in bytes, after a margin for a display and within the user's limit.
+  virtual std::uint64_t freeMemory() const = 0;
+};
+
+}  // namespace tyto

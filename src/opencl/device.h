@@ -1,0 +1,63 @@
+// An opened OpenCL device: its context, its memory and the programs built for it.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "support/log.h"
+#include "support/stop.h"
+
+namespace tyto {
+
+struct DeviceInfo {
+  unsigned index = 0;  // in the list of all platforms' devices, as `-device` counts
+  std::string name, platform, driver, uid, pci;
+  bool gpu = false;
+  bool fp64 = false;
+  unsigned computeUnits = 0, megahertz = 0;
+  std::size_t maxGroupSize = 0;
+  std::uint64_t localBytes = 0;  // as reported; static arrays may be allowed more
+  std::uint64_t globalBytes = 0, maxBufferBytes = 0, cacheBytes = 0;
+  unsigned nvidiaCapability = 0;  // 90 for 9.0; 0 for other vendors
+};
+
+struct DeviceOptions {
+  std::optional<bool> yield;          // sleep while waiting; by default wherever the driver would spin
+  bool time = false;                  // log a profile of the kernels now and then, and when a queue closes
+  std::filesystem::path trace;        // write a timeline here
+  std::filesystem::path cacheFolder;  // for built programs and tuning; empty for none
+};
+
+// Shared handles, complete in opencl/handles.h alone, so that few files parse the OpenCL headers.
+struct BufferHandle;
+struct ProgramHandle;
+using Buffer = std::shared_ptr<BufferHandle>;
+using Program = std::shared_ptr<ProgramHandle>;
+
+// Thread-safe. Failures throw DeviceError.
+class Device {
+public:
+  Device(const DeviceInfo& info, DeviceOptions options, Log& log, const StopFlag& stop);
+  ~Device();
+
+  const DeviceInfo& info() const;
+  const DeviceOptions& options() const;
+
+  // Builds `source`, or loads what an earlier run built from the same source, options, device and driver.
+  // Several threads may build at once. Throws Interrupted within a second of a stop request.
+  Program build(const std::string& source, const std::string& options);
+
+  // Filled with zeros or with `contents`, and really resident: throws DeviceMemoryError now rather than at first use.
+  Buffer allocate(std::size_t bytes, const void* contents = nullptr);
+  std::uint64_t allocatedBytes() const;  // in live buffers
+
+private:
+  friend class Queue;
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace tyto

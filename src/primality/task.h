@@ -1,0 +1,40 @@
+// What every kind of task is given to run with, and how it reports its progress.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+
+#include "engine/backend.h"
+#include "support/log.h"
+#include "support/stop.h"
+
+namespace tyto {
+
+enum class Phase { prp, lucasLehmer, certificate, proof, stage1, stage2 };
+enum class Check { none, passed, failed };
+
+struct Progress {
+  Phase phase = Phase::prp;
+  std::uint32_t exponent = 0;
+  std::uint64_t done = 0;
+  std::uint64_t total = 0;
+  double secondsPerStep = 0;           // by the wall clock, since the last report with a residue
+  std::optional<std::uint64_t> res64;  // reports with a residue or a check are logged; the rest only move the bar
+  Check check = Check::none;
+  unsigned errors = 0;
+};
+
+struct TaskContext {
+  Backend& backend;
+  Log& log;
+  const StopFlag& stop;
+  std::filesystem::path folder;                      // the work folder, which holds the savefiles
+  std::function<void(const Progress&)> report;       // called a few times a second
+  std::uint64_t logStep = 0;                         // iterations between logged reports; 0 picks by speed
+  std::optional<std::uint64_t> iterationLimit = {};  // save and return after this many more iterations
+  unsigned savesKept = 4;
+};
+
+}  // namespace tyto

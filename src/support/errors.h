@@ -1,0 +1,39 @@
+// The kinds of failure that end a task or the program. Each message names the cause and says what to do next.
+// Only app/ turns them into exit statuses.
+#pragma once
+
+#include <stdexcept>
+
+namespace tyto {
+
+// A flag, a work line or a file that the user has to correct.
+struct InputError : std::runtime_error {
+  using runtime_error::runtime_error;
+};
+
+// A file could not be read or written.
+struct FileError : std::runtime_error {
+  using runtime_error::runtime_error;
+};
+
+// The device is missing, lost or hung, or cannot build or run the kernels. Engines on it are unusable afterwards.
+struct DeviceError : std::runtime_error {
+  using runtime_error::runtime_error;
+};
+
+// The device has no room for an allocation. What was allocated before stays usable.
+struct DeviceMemoryError : DeviceError {
+  using DeviceError::DeviceError;
+};
+
+// Checks kept failing after every retry: the hardware computes wrong answers.
+struct ComputeError : std::runtime_error {
+  using runtime_error::runtime_error;
+};
+
+// A stop was requested during a wait or a preparation that has nothing to save.
+struct Interrupted : std::runtime_error {
+  Interrupted() : runtime_error("stopped on request") {}
+};
+
+}  // namespace tyto

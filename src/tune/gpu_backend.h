@@ -1,0 +1,34 @@
+// The backend of one OpenCL device: picks a plan for each request, checks its kernels and hands out engines.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/backend.h"
+#include "opencl/device.h"
+#include "support/log.h"
+#include "support/stop.h"
+
+namespace tyto {
+
+struct GpuOptions {
+  std::string fft;                // `-fft`: a size, a field or a whole plan; empty leaves the choice to the tuner
+  std::vector<std::string> use;   // `-use`: KEY=value settings; keys of other programs get a notice
+  std::uint64_t maxAlloc = 0;     // bytes; 0 is no limit
+  bool exhaustiveTuning = false;  // `-tune`: time every plan, and replace the remembered winner
+};
+
+// Throws InputError if `fft` or a known key of `use` is malformed.
+std::unique_ptr<Backend> makeGpuBackend(std::shared_ptr<Device> device, const GpuOptions& options, Log& log,
+                                        const StopFlag& stop);
+
+// How many tasks of this size to run at once for the best throughput.
+unsigned bestWorkerCount(const DeviceInfo& device, std::uint32_t exponent);
+
+// The help text for `-fft` and `-use`.
+std::string describeTransforms();
+
+}  // namespace tyto

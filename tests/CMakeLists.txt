@@ -1,0 +1,21 @@
+find_package(GTest REQUIRED)
+
+# One test program per folder of src. Helpers that several of them share are headers in tests/helpers.
+function(add_layer_tests name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(${name}_tests ${sources})
+  target_include_directories(${name}_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${name}_tests tyto_${name} GTest::gmock GTest::gtest_main)
+  target_compile_definitions(${name}_tests PRIVATE TYTO_SHARED_DIR="${TYTO_SHARED_DIR}")
+  target_compile_options(${name}_tests PRIVATE -O0)
+  target_precompile_headers(${name}_tests PRIVATE <filesystem> <fmt/format.h> <gmock/gmock.h> <gmpxx.h> <gtest/gtest.h>)
+  add_test(NAME ${name} COMMAND ${name}_tests)
+endfunction()
+
+set(TYTO_SHARED_DIR ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "Optional folder with known/ and samples/")
+foreach(name support engine formats primality factoring opencl transform tune app)
+  add_layer_tests(${name})
+endforeach()
