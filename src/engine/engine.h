@@ -9,6 +9,8 @@
 
 namespace tyto {
 
+class Spectra;
+
 // What an engine keeps of one value. It belongs to the engine that made it and must not outlive it.
 struct ResidueStorage {
   virtual ~ResidueStorage() = default;
@@ -66,6 +68,9 @@ public:
   virtual void multiply(Residue& x, const Multiplier& y) = 0;  // costs about 1.2 squarings, and stays fused
 
   virtual Health health() = 0;  // waits
+
+  // An empty pool of transformed residues; see spectra.h.
+  virtual std::unique_ptr<Spectra> spectra();
 };
 
 }  // namespace tyto

@@ -1,0 +1,55 @@
+// A pool of transformed residues, and sums of their products: what the polynomial stage 2 of P-1 needs of an engine.
+// A product of residues is a product in each lane of their spectra, so a convolution of two sequences of residues
+// is an independent short convolution in each lane, with one carry for each output.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "engine/engine.h"
+
+namespace tyto {
+
+// output[k] <- the sum of left[i] * right[j] over i + j = k modulo the length. Each entry names a slot, or `none`
+// for a zero input or an unwanted output. Inputs are slots that were stored; outputs may overwrite them.
+struct Convolution {
+  static constexpr std::uint32_t none = ~std::uint32_t{0};
+  explicit Convolution(std::uint32_t length) : left(length, none), right(length, none), output(length, none) {}
+  std::vector<std::uint32_t> left, right, output;
+};
+
+// Calls enqueue work as the engine's do, and count in its Health. A sum of n products needs an engine made with
+// log2(n) / 4 spare bits. The pool must not outlive its engine.
+class Spectra {
+public:
+  explicit Spectra(Engine& engine) : engine_(engine) {}
+  virtual ~Spectra() = default;
+  Engine& engine() const { return engine_; }
+
+  virtual std::uint64_t bytesPerSlot() const = 0;            // no residue or multiplier takes much more
+  virtual std::vector<std::uint32_t> lengths() const = 0;    // of convolutions, ascending
+  virtual double crossCost(std::uint32_t length) const = 0;  // an estimate, in squarings
+
+  // Replaces the pool. Throws DeviceMemoryError, leaving it empty, if the slots do not fit.
+  virtual void allocate(std::uint32_t slots) = 0;
+  virtual void store(std::uint32_t slot, const Residue& x) = 0;
+  virtual Residue load(std::uint32_t slot) = 0;
+  // The first call with each length may take seconds to prepare.
+  virtual void cross(const Convolution& convolution) = 0;
+
+  // The two steps that stage 2 takes for every point; an engine may fuse them.
+  // slot <- term; term <- term * ratio; ratio <- ratio * growth.
+  virtual void storeAndAdvance(std::uint32_t slot, Residue& term, Residue& ratio, const Multiplier& growth);
+  // x <- x * slot.
+  virtual void multiplyBySlot(Residue& x, std::uint32_t slot);
+
+private:
+  Engine& engine_;
+};
+
+// Keeps plain integers in host memory, and convolves them as one product of packed integers (Kronecker substitution).
+// It serves any engine that computes modulo `modulus`, and is what Engine::spectra gives by default.
+std::unique_ptr<Spectra> makeHostSpectra(Engine& engine, const mpz_class& modulus);
+
+}  // namespace tyto
