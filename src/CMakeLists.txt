@@ -14,7 +14,7 @@ function(add_layer name)
                             <optional> <string> <vector> <fmt/format.h> <gmpxx.h>)
 endfunction()
 
-add_layer(support fmt::fmt-header-only Threads::Threads archive::nettle archive::z)
+add_layer(support fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS} archive::nettle archive::z)
 add_layer(engine tyto_support archive::gmpxx)
 add_layer(formats tyto_engine nlohmann_json::nlohmann_json)
 add_layer(primality tyto_formats)

@@ -1,0 +1,88 @@
+#include "support/file_layer.h"
+
+#include <fmt/format.h>
+
+#include <atomic>
+#include <system_error>
+
+#include "support/errors.h"
+#include "support/native_file.h"
+
+namespace tyto {
+namespace {
+
+std::atomic<FileLayer*> substitutedLayer{nullptr};
+
+}  // namespace
+
+std::optional<std::string> FileLayer::read(const Path& path, std::uint64_t offset, std::uint64_t bytes) {
+  NativeFile file{path, NativeFile::Mode::Read};
+  if (!file) return std::nullopt;
+  return file.read(offset, bytes);
+}
+
+void FileLayer::write(const Path& path, std::string_view contents) {
+  NativeFile file{path, NativeFile::Mode::Replace};
+  file.write(contents);
+  file.sync();
+}
+
+void FileLayer::append(const Path& path, std::string_view contents) {
+  NativeFile file{path, NativeFile::Mode::Append};
+  const std::uint64_t oldSize = file.size();
+  try {
+    file.write(contents);
+    file.sync();
+  } catch (const FileError&) {
+    std::error_code ignored;
+    std::filesystem::resize_file(path, oldSize, ignored);
+    throw;
+  }
+}
+
+bool FileLayer::createNew(const Path& path, std::string_view note) {
+  NativeFile file{path, NativeFile::Mode::CreateNew};
+  if (!file) return false;
+  try {
+    file.write(note);
+  } catch (const FileError&) {  // The file serves its purpose empty too.
+  }
+  return true;
+}
+
+void FileLayer::rename(const Path& from, const Path& to) {
+  std::error_code error;
+  std::filesystem::rename(from, to, error);
+  if (error) throwFileError(fmt::format("rename {} to", from.string()), to, error);
+}
+
+void FileLayer::remove(const Path& path) {
+  std::error_code error;
+  std::filesystem::remove(path, error);
+  if (error) throwFileError("remove", path, error);
+}
+
+void FileLayer::createFolders(const Path& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) throwFileError("create the folder", folder, error);
+}
+
+void FileLayer::syncFolder(const Path& folder) { NativeFile::syncFolder(folder); }
+
+std::uint64_t FileLayer::freeBytes(const Path& folder) {
+  std::error_code error;
+  const auto space = std::filesystem::space(folder, error);
+  if (error) throwFileError("find the free space in", folder, error);
+  return space.available;
+}
+
+FileLayer& fileLayer() {
+  static FileLayer real;
+  FileLayer* const substitute = substitutedLayer;
+  return substitute ? *substitute : real;
+}
+
+void substituteFileLayer(FileLayer* layer) { substitutedLayer = layer; }
+
+}  // namespace tyto

@@ -1,0 +1,127 @@
+#include "support/files.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "support/errors.h"
+#include "support/file_layer.h"
+#include "support/native_file.h"
+
+namespace tyto {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path folderOf(const fs::path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
+
+std::uint64_t sizeOrZero(const fs::path& path) {
+  std::error_code error;
+  const std::uint64_t size = fs::file_size(path, error);
+  return error ? 0 : size;
+}
+
+std::string requireContents(std::optional<std::string> contents, const fs::path& path) {
+  if (!contents) throwFileError("read", path, std::make_error_code(std::errc::no_such_file_or_directory));
+  return std::move(*contents);
+}
+
+fs::path linkTarget(const fs::path& path) {
+  std::error_code error;
+  if (!fs::is_symlink(path, error)) return path;
+  const fs::path target = fs::canonical(path, error);
+  return error ? path : target;
+}
+
+// Some file systems have no permissions, so a failure is no error.
+void copyPermissions(const fs::path& from, const fs::path& to) {
+  std::error_code error;
+  const fs::file_status status = fs::status(from, error);
+  if (!error) fs::permissions(to, status.permissions(), error);
+}
+
+}  // namespace
+
+std::optional<std::string> readFileIfExists(const fs::path& path, std::uint64_t maxBytes) {
+  if (const std::uint64_t size = sizeOrZero(path); size > maxBytes) {
+    throw FileError{
+        fmt::format("{} has {} bytes, more than the {} that such a file can have; check that it is the "
+                    "right file",
+                    path.string(), size, maxBytes)};
+  }
+  return fileLayer().read(path, 0, maxBytes);
+}
+
+std::string readFile(const fs::path& path, std::uint64_t maxBytes) {
+  return requireContents(readFileIfExists(path, maxBytes), path);
+}
+
+std::string readFilePart(const fs::path& path, std::uint64_t offset, std::uint64_t bytes) {
+  return requireContents(fileLayer().read(path, offset, bytes), path);
+}
+
+void replaceFile(const fs::path& path, std::string_view contents) {
+  const fs::path target = linkTarget(path);
+  const fs::path temporary = withSuffix(target, ".tmp");
+  try {
+    fileLayer().write(temporary, contents);
+    copyPermissions(target, temporary);
+    renameFile(temporary, target);
+  } catch (const FileError&) {
+    std::error_code ignored;
+    fs::remove(temporary, ignored);
+    throw;
+  }
+}
+
+void appendToFile(const fs::path& path, std::string_view contents) {
+  // The name is made durable first, so that nothing can fail once the contents are in.
+  if (sizeOrZero(path) == 0) {
+    fileLayer().append(path, "");
+    fileLayer().syncFolder(folderOf(path));
+  }
+  fileLayer().append(path, contents);
+}
+
+void appendLine(const fs::path& path, std::string_view line) {
+  const std::uint64_t size = sizeOrZero(path);
+  const bool unfinished = size != 0 && readFilePart(path, size - 1, 1) != "\n";
+  appendToFile(path, fmt::format("{}{}\n", unfinished ? "\n" : "", line));
+}
+
+void renameFile(const fs::path& from, const fs::path& to) {
+  fileLayer().rename(from, to);
+  fileLayer().syncFolder(folderOf(to));
+}
+
+void removeFile(const fs::path& path) { fileLayer().remove(path); }
+
+void createFolders(const fs::path& folder) {
+  std::error_code ignored;
+  if (folder.empty() || fs::is_directory(folder, ignored)) return;
+  fileLayer().createFolders(folder);
+  fileLayer().syncFolder(folderOf(folder));
+}
+
+std::vector<fs::path> listFolder(const fs::path& folder) {
+  std::vector<fs::path> paths;
+  std::error_code error;
+  for (fs::directory_iterator entry{folder, error}; !error && entry != fs::directory_iterator{};
+       entry.increment(error)) {
+    paths.push_back(entry->path());
+  }
+  if (error && error != std::errc::no_such_file_or_directory) throwFileError("list", folder, error);
+  std::sort(paths.begin(), paths.end());
+  return paths;
+}
+
+std::uint64_t freeDiskBytes(const fs::path& folder) {
+  fs::path existing = folder;
+  std::error_code ignored;
+  while (!fs::exists(existing, ignored) && existing != folderOf(existing)) existing = folderOf(existing);
+  return fileLayer().freeBytes(existing);
+}
+
+fs::path withSuffix(fs::path path, std::string_view suffix) { return path += suffix; }
+
+}  // namespace tyto

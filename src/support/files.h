@@ -1,0 +1,43 @@
+// Reading and changing files so that a crash or a full disk leaves the old contents or the new, never a mixture.
+// Failures throw FileError, with the path and the cause.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tyto {
+
+// Both refuse a file of more than `maxBytes` without reading it.
+std::string readFile(const std::filesystem::path& path, std::uint64_t maxBytes);
+std::optional<std::string> readFileIfExists(const std::filesystem::path& path, std::uint64_t maxBytes);
+
+// Fewer than `bytes` bytes when the file ends first.
+std::string readFilePart(const std::filesystem::path& path, std::uint64_t offset, std::uint64_t bytes);
+
+// Writes and syncs PATH.tmp, renames it over `path` and syncs the folder. One writer per path at a time.
+// A symbolic link is followed, and an existing file keeps its permissions.
+void replaceFile(const std::filesystem::path& path, std::string_view contents);
+
+// Both are synced, create the file if need be and add everything or nothing.
+void appendToFile(const std::filesystem::path& path, std::string_view contents);
+// Adds the line end, and one before `line` when the file's last line lacks it.
+void appendLine(const std::filesystem::path& path, std::string_view line);
+
+void renameFile(const std::filesystem::path& from, const std::filesystem::path& to);  // replaces `to`; synced
+void removeFile(const std::filesystem::path& path);  // or an empty folder; a missing one is no error
+void createFolders(const std::filesystem::path& folder);
+
+// The sorted paths in a folder; none when it does not exist.
+std::vector<std::filesystem::path> listFolder(const std::filesystem::path& folder);
+
+// On the disk that holds, or would hold, `folder`.
+std::uint64_t freeDiskBytes(const std::filesystem::path& folder);
+
+// `path` with `suffix` added to its name.
+std::filesystem::path withSuffix(std::filesystem::path path, std::string_view suffix);
+
+}  // namespace tyto

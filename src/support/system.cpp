@@ -1,0 +1,119 @@
+#include "support/system.h"
+
+#include <unistd.h>
+
+#ifdef _WIN32
+#include <windows.h>
+#else
+#include <dlfcn.h>
+#include <sys/utsname.h>
+#endif
+
+#include <atomic>
+#include <csignal>
+#include <cstdlib>
+#include <thread>
+
+namespace tyto {
+namespace {
+
+std::atomic<StopFlag*> signalledFlag{nullptr};
+
+std::string environmentValue(const char* name) {
+  const char* const value = std::getenv(name);
+  return value ? value : "";
+}
+
+}  // namespace
+
+bool isTerminal(std::FILE* stream) { return ::isatty(fileno(stream)) != 0; }
+
+#ifdef _WIN32
+
+namespace {
+
+BOOL WINAPI onConsoleEvent(DWORD event) {
+  signalledFlag.load()->request();
+  // Windows ends the process as soon as the handler of a closing console returns.
+  if (event != CTRL_C_EVENT && event != CTRL_BREAK_EVENT) std::this_thread::sleep_for(std::chrono::seconds{20});
+  return TRUE;
+}
+
+}  // namespace
+
+void stopOnSignals(StopFlag& stop) {
+  signalledFlag = &stop;
+  ::SetConsoleCtrlHandler(onConsoleEvent, TRUE);
+}
+
+std::string hostName() { return environmentValue("COMPUTERNAME"); }
+
+OperatingSystem operatingSystem() { return {"Windows", "", environmentValue("PROCESSOR_ARCHITECTURE")}; }
+
+std::uint64_t physicalMemoryBytes() {
+  MEMORYSTATUSEX status{};
+  status.dwLength = sizeof status;
+  ::GlobalMemoryStatusEx(&status);
+  return status.ullTotalPhys;
+}
+
+std::filesystem::path userCacheFolder() {
+  const wchar_t* const local = ::_wgetenv(L"LOCALAPPDATA");
+  return local ? std::filesystem::path{local} / "tyto" : std::filesystem::path{};
+}
+
+bool libraryExists(const std::string& name) { return ::LoadLibraryA(name.c_str()) != nullptr; }
+
+#else
+
+namespace {
+
+void onStopSignal(int) { signalledFlag.load()->request(); }
+
+utsname systemNames() {
+  utsname names{};
+  ::uname(&names);
+  return names;
+}
+
+}  // namespace
+
+void stopOnSignals(StopFlag& stop) {
+  signalledFlag = &stop;
+  struct sigaction action {};
+  ::sigaction(SIGHUP, nullptr, &action);
+  const bool underNohup = action.sa_handler == SIG_IGN;
+  action = {};
+  action.sa_handler = onStopSignal;
+  action.sa_flags = SA_RESTART;
+  ::sigaction(SIGINT, &action, nullptr);
+  ::sigaction(SIGTERM, &action, nullptr);
+  if (!underNohup) ::sigaction(SIGHUP, &action, nullptr);
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+}
+
+std::string hostName() { return systemNames().nodename; }
+
+OperatingSystem operatingSystem() {
+  const utsname names = systemNames();
+  return {names.sysname, names.release, names.machine};
+}
+
+std::uint64_t physicalMemoryBytes() {
+  return static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES)) * ::sysconf(_SC_PAGESIZE);
+}
+
+std::filesystem::path userCacheFolder() {
+  if (const std::filesystem::path cache = environmentValue("XDG_CACHE_HOME"); cache.is_absolute())
+    return cache / "tyto";
+  const std::filesystem::path home = environmentValue("HOME");
+  return home.empty() ? home : home / ".cache" / "tyto";
+}
+
+// The library stays loaded, as drivers do not survive unloading.
+bool libraryExists(const std::string& name) { return ::dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL) != nullptr; }
+
+#endif
+
+}  // namespace tyto

@@ -1,0 +1,68 @@
+#include "support/text.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tyto {
+namespace {
+
+constexpr std::string_view whiteSpace = " \t\r\n\v\f";
+
+std::string moveAlphabet(std::string_view text, char from, char to) {
+  std::string moved{text};
+  for (char& c : moved) {
+    if (c >= from && c < from + 26) c = static_cast<char>(c - from + to);
+  }
+  return moved;
+}
+
+}  // namespace
+
+std::string_view trim(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(whiteSpace), text.size()));
+  return text.substr(0, text.find_last_not_of(whiteSpace) + 1);
+}
+
+std::string_view withoutBom(std::string_view text) { return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text; }
+
+std::string toLower(std::string_view text) { return moveAlphabet(text, 'A', 'a'); }
+
+std::string toUpper(std::string_view text) { return moveAlphabet(text, 'a', 'A'); }
+
+bool equalsIgnoringCase(std::string_view a, std::string_view b) { return toLower(a) == toLower(b); }
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> fields;
+  for (;;) {
+    const std::size_t end = text.find(separator);
+    fields.push_back(text.substr(0, end));
+    if (end == std::string_view::npos) return fields;
+    text.remove_prefix(end + 1);
+  }
+}
+
+std::vector<std::string_view> splitWords(std::string_view text) {
+  std::vector<std::string_view> words;
+  for (text = trim(text); !text.empty(); text = trim(text.substr(words.back().size()))) {
+    words.push_back(text.substr(0, text.find_first_of(whiteSpace)));
+  }
+  return words;
+}
+
+std::vector<std::string_view> splitLines(std::string_view text) {
+  std::vector<std::string_view> lines = split(text, '\n');
+  if (lines.back().empty()) lines.pop_back();
+  for (std::string_view& line : lines) {
+    if (line.ends_with('\r')) line.remove_suffix(1);
+  }
+  return lines;
+}
+
+std::optional<double> parseReal(std::string_view text) {
+  double value = 0;
+  const auto result = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (result.ec != std::errc{} || result.ptr != text.data() + text.size() || !std::isfinite(value)) return std::nullopt;
+  return value;
+}
+
+}  // namespace tyto
