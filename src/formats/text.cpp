@@ -5,37 +5,15 @@
 
 namespace tyto {
 
-std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF", spaces = " \t\r\n";
-  if (text.starts_with(byteOrderMark)) text.remove_prefix(byteOrderMark.size());
-  const auto first = text.find_first_not_of(spaces);
-  if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(spaces) - first + 1);
-}
-
-std::string lowerCase(std::string_view text) {
-  std::string result{text};
-  for (char& c : result) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return result;
-}
-
-std::string upperCase(std::string_view text) {
-  std::string result{text};
-  for (char& c : result) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
-  return result;
-}
+std::string_view trimmed(std::string_view text) { return trim(withoutBom(text)); }
 
 std::vector<std::string_view> splitFields(std::string_view text, char separator) {
-  std::vector<std::string_view> fields;
-  while (true) {
-    const auto end = text.find(separator);
-    fields.push_back(trimmed(text.substr(0, end)));
-    if (end == std::string_view::npos) return fields;
-    text.remove_prefix(end + 1);
-  }
+  auto fields = split(text, separator);
+  for (auto& field : fields) field = trimmed(field);
+  return fields;
 }
 
-std::vector<std::string_view> splitLines(std::string_view text) {
+std::vector<std::string_view> linesWithEnds(std::string_view text) {
   std::vector<std::string_view> lines;
   std::size_t start = 0;
   for (std::size_t i = 0; i < text.size(); ++i) {

@@ -81,7 +81,7 @@ private:
 
 std::string takeAid(WorkFields& fields) {
   constexpr std::size_t aidDigits = 32, longestNumber = 20;
-  std::string first = upperCase(fields.peek());
+  std::string first = toUpper(fields.peek());
   const bool none = fields.left() > 1 && (first.empty() || first == "0" || first == "N/A");
   if (!none && first.size() <= longestNumber) return {};
   fields.take("the assignment ID");
@@ -95,7 +95,7 @@ std::string takeAid(WorkFields& fields) {
 std::string takeHints(WorkFields& fields) {
   std::string remark;
   while (true) {
-    const std::string hint = lowerCase(fields.peek());
+    const std::string hint = toLower(fields.peek());
     if (!hint.starts_with("fft=") && !hint.starts_with("fft2=") && !hint.starts_with("ext=")) return remark;
     remark = fmt::format("Prime95's hint {} has no effect: Tyto picks its own transform", excerpt(fields.take({})));
   }
@@ -169,7 +169,7 @@ void parseBoundsPrefix(std::string_view prefix, Assignment& work) {
   }
   for (const auto field : splitFields(prefix, ',')) {
     const auto parts = splitFields(field, '=');
-    const std::string name = upperCase(parts.front());
+    const std::string name = toUpper(parts.front());
     auto& bound = name == "B1" ? work.b1 : work.b2;
     if (parts.size() != 2 || (name != "B1" && name != "B2") || bound) {
       throw InputError{fmt::format("{} should be like B1=1000000,B2=30000000", excerpt(prefix))};
@@ -221,7 +221,7 @@ WorkLine parseTaskLine(std::string_view text) {
   if (text.find('\0') != std::string_view::npos) throw InputError{"it holds zero bytes; save the file as UTF-8"};
   text = trimmed(text.substr(0, text.find('#')));
   std::optional<std::string_view> bounds;
-  if (const auto end = text.find(';'); end != std::string_view::npos && lowerCase(text).starts_with('b')) {
+  if (const auto end = text.find(';'); end != std::string_view::npos && toLower(text).starts_with('b')) {
     bounds = text.substr(0, end);
     text = trimmed(text.substr(end + 1));
   }
@@ -232,9 +232,9 @@ WorkLine parseTaskLine(std::string_view text) {
     throw InputError{fmt::format("{} is not a work line; a comment starts with #", excerpt(text))};
   }
   const auto name = trimmed(text.substr(0, equals));
-  const std::string lowerName = lowerCase(name);
+  const std::string lowerName = toLower(name);
   for (const WorkKeyword& keyword : workKeywords) {
-    if (lowerCase(keyword.name) == lowerName) return parseTaskFields(keyword, bounds, text.substr(equals + 1));
+    if (toLower(keyword.name) == lowerName) return parseTaskFields(keyword, bounds, text.substr(equals + 1));
   }
   if (std::count(foreignKeywords.begin(), foreignKeywords.end(), lowerName) > 0) {
     return {LineClass::foreign, fmt::format("{} is work for another program", name)};

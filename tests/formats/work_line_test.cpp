@@ -46,12 +46,12 @@ std::vector<std::string> tableCells(const WorkLine& line) {
 TEST(WorkLine, ReadsEverySampleAsExpected) {
   const std::string table = sampleText("expected.tsv");
   if (table.empty()) GTEST_SKIP() << "no samples";
-  const auto rows = splitLines(table);
+  const auto rows = linesWithEnds(table);
   ASSERT_GT(rows.size(), 50U);
   for (std::size_t i = 1; i < rows.size(); ++i) {
     const auto cells = splitFields(rows[i], '\t');
     const std::string text = sampleText(std::string{cells[0]});
-    const auto line = splitLines(text).at(*parseNumber<std::size_t>(cells[1]) - 1);
+    const auto line = linesWithEnds(text).at(*parseNumber<std::size_t>(cells[1]) - 1);
     EXPECT_EQ(tableCells(parseWorkLine(line)), std::vector<std::string>(cells.begin() + 2, cells.begin() + 16)) << line;
   }
 }

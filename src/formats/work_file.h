@@ -1,0 +1,47 @@
+// The text of a work file. Edits touch one line and leave every other byte as it was.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/work_line.h"
+
+namespace tyto {
+
+class WorkFile {
+public:
+  struct Line {
+    std::size_t number = 0;            // from 1
+    std::size_t offset = 0, size = 0;  // in the text, with the line's end
+    std::shared_ptr<const WorkLine> content;
+    bool isNew = false;  // the earlier text had no such line
+  };
+
+  WorkFile() = default;
+  // Lines that `earlier` has are not parsed again. Throws InputError for more than a million lines.
+  explicit WorkFile(std::string text, const WorkFile& earlier = {});
+
+  const std::string& text() const { return text_; }
+  const std::vector<Line>& lines() const { return lines_; }  // without blank lines, comments and section headers
+
+  std::size_t count(const Assignment& work) const;
+  // The line for the same work, by preference with the same assignment ID; null if there is none.
+  const Line* find(const Assignment& work) const;
+
+  // These return the edited text.
+  std::string without(const Line& line) const;
+  std::string replacing(const Line& line, const Assignment& work) const;
+
+private:
+  std::string_view textOf(const Line& line) const { return std::string_view{text_}.substr(line.offset, line.size); }
+
+  std::string text_;
+  std::vector<Line> lines_;
+};
+
+// `text` followed by the lines of `added`, which get the line ends of `text`.
+std::string appendWork(std::string text, std::string_view added);
+
+}  // namespace tyto
