@@ -33,8 +33,9 @@ struct TaskContext {
   std::filesystem::path folder;                      // the work folder, which holds the savefiles
   std::function<void(const Progress&)> report;       // called a few times a second
   std::uint64_t logStep = 0;                         // iterations between logged reports; 0 picks by speed
-  std::optional<std::uint64_t> iterationLimit = {};  // save and return after this many more iterations
+  std::optional<std::uint64_t> iterationLimit = {};  // save and return on reaching this iteration
   unsigned savesKept = 4;
+  double secondsBetweenSaves = 480;
 };
 
 }  // namespace tyto

@@ -1,0 +1,61 @@
+#include "engine/gmp_engine.h"
+
+#include <utility>
+
+#include "engine/mersenne.h"
+
+namespace tyto {
+namespace {
+
+// Always reduced.
+struct GmpValue : ResidueStorage, MultiplierStorage {
+  explicit GmpValue(mpz_class initial) : value{std::move(initial)} {}
+  mpz_class value;
+};
+
+template <typename Handle>
+mpz_class& valueOf(const Handle& handle) {
+  return static_cast<GmpValue&>(*handle).value;
+}
+
+}  // namespace
+
+Residue GmpEngine::load(const mpz_class& value) { return std::make_unique<GmpValue>(reduce(value, exponent_)); }
+
+mpz_class GmpEngine::read(const Residue& x) { return valueOf(x); }
+
+std::uint64_t GmpEngine::low64(const Residue& x) { return tyto::low64(valueOf(x)); }
+
+bool GmpEngine::equalAndNonZero(const Residue& x, const Residue& y) {
+  return valueOf(x) != 0 && valueOf(x) == valueOf(y);
+}
+
+Residue GmpEngine::clone(const Residue& x) { return std::make_unique<GmpValue>(valueOf(x)); }
+
+void GmpEngine::square(Residue& x, std::uint64_t count) {
+  for (mpz_class& value = valueOf(x); count > 0; --count) value = reduce(value * value, exponent_);
+}
+
+void GmpEngine::squareAndTriple(Residue& x, std::uint64_t count, const mpz_class& bits) {
+  for (mpz_class& value = valueOf(x); count > 0; --count) {
+    value = reduce(value * value, exponent_);
+    if (mpz_tstbit(bits.get_mpz_t(), count - 1)) value = reduce(3 * value, exponent_);
+  }
+}
+
+void GmpEngine::squareLessTwo(Residue& x, std::uint64_t count, std::uint32_t shift) {
+  for (mpz_class& value = valueOf(x); count > 0; --count) {
+    shift = static_cast<std::uint32_t>(std::uint64_t{2} * shift % exponent_);
+    value = reduce(value * value - (mpz_class{2} << shift), exponent_);
+  }
+}
+
+void GmpEngine::add(Residue& x, const Residue& y) { valueOf(x) = reduce(valueOf(x) + valueOf(y), exponent_); }
+
+void GmpEngine::subtract(Residue& x, const Residue& y) { valueOf(x) = reduce(valueOf(x) - valueOf(y), exponent_); }
+
+Multiplier GmpEngine::prepare(const Residue& y) { return std::make_unique<GmpValue>(valueOf(y)); }
+
+void GmpEngine::multiply(Residue& x, const Multiplier& y) { valueOf(x) = reduce(valueOf(x) * valueOf(y), exponent_); }
+
+}  // namespace tyto

@@ -1,0 +1,53 @@
+// The engine that needs no device: exact, for any p from 2, and the reference for all others.
+#pragma once
+
+#include "engine/backend.h"
+#include "engine/engine.h"
+
+namespace tyto {
+
+class GmpEngine : public Engine {
+public:
+  explicit GmpEngine(std::uint32_t exponent) : exponent_{exponent} {}
+
+  std::uint32_t exponent() const override { return exponent_; }
+  std::uint32_t words() const override { return 0; }
+  std::string description() const override { return "GMP"; }
+
+  Residue load(const mpz_class& value) override;
+  mpz_class read(const Residue& x) override;
+  std::uint64_t low64(const Residue& x) override;
+  bool equalAndNonZero(const Residue& x, const Residue& y) override;
+  Residue clone(const Residue& x) override;
+
+  void square(Residue& x, std::uint64_t count) override;
+  void squareAndTriple(Residue& x, std::uint64_t count, const mpz_class& bits) override;
+  void squareLessTwo(Residue& x, std::uint64_t count, std::uint32_t shift) override;
+
+  void add(Residue& x, const Residue& y) override;
+  void subtract(Residue& x, const Residue& y) override;
+  Multiplier prepare(const Residue& y) override;
+  void multiply(Residue& x, const Multiplier& y) override;
+
+  Health health() override { return {}; }
+
+private:
+  std::uint32_t exponent_;
+};
+
+class GmpBackend : public Backend {
+public:
+  // `memory` is what tasks may plan with, in bytes.
+  explicit GmpBackend(std::uint64_t memory = std::uint64_t{1} << 30) : memory_{memory} {}
+
+  std::unique_ptr<Engine> createEngine(const EngineRequest& request) override {
+    return std::make_unique<GmpEngine>(request.exponent);
+  }
+  std::string name() const override { return "CPU (GMP)"; }
+  std::uint64_t freeMemory() const override { return memory_; }
+
+private:
+  std::uint64_t memory_;
+};
+
+}  // namespace tyto

@@ -1,0 +1,92 @@
+#include "engine/mersenne.h"
+
+#include <fmt/format.h>
+
+#include <bit>
+#include <cstring>
+
+#include "support/errors.h"
+
+namespace tyto {
+
+static_assert(std::endian::native == std::endian::little, "limbs are copied to and from files as they lie in memory");
+
+bool isPrime(std::uint32_t n) {
+  for (std::uint64_t divisor = 2; divisor * divisor <= n; divisor += divisor == 2 ? 1 : 2) {
+    if (n % divisor == 0) return false;
+  }
+  return n >= 2;
+}
+
+void requirePrimeExponent(std::uint32_t p) {
+  if (!isPrime(p)) throw InputError{fmt::format("exponent {} is not prime; only prime exponents can be tested", p)};
+}
+
+mpz_class mersenne(std::uint32_t p) { return (mpz_class{1} << p) - 1; }
+
+bool isReduced(const mpz_class& x, std::uint32_t p) {
+  return x >= 0 && bitLength(x) <= p && mpz_scan0(x.get_mpz_t(), 0) < p;
+}
+
+mpz_class reduce(mpz_class x, std::uint32_t p) {
+  while (x < 0 || bitLength(x) > p) {
+    const mpz_class high = x >> p;
+    mpz_fdiv_r_2exp(x.get_mpz_t(), x.get_mpz_t(), p);
+    x += high;
+  }
+  if (!isReduced(x, p)) x = 0;
+  return x;
+}
+
+mpz_class rotateLeft(const mpz_class& x, std::uint32_t shift, std::uint32_t p) {
+  mpz_class result;
+  mpz_fdiv_r_2exp(result.get_mpz_t(), x.get_mpz_t(), p - shift);
+  result <<= shift;
+  result += x >> (p - shift);
+  return result;
+}
+
+std::uint32_t shiftAfter(std::uint32_t shift, std::uint64_t count, std::uint32_t p) {
+  mpz_class factor;
+  mpz_powm(factor.get_mpz_t(), mpz_class{2}.get_mpz_t(), fromUint64(count).get_mpz_t(), mpz_class{p}.get_mpz_t());
+  return static_cast<std::uint32_t>(low64(factor) * shift % p);
+}
+
+mpz_class fromUint64(std::uint64_t value) {
+  mpz_class result;
+  mpz_import(result.get_mpz_t(), 1, -1, sizeof value, 0, 0, &value);
+  return result;
+}
+
+std::uint64_t low64(const mpz_class& x) {
+  std::uint64_t result = 0;
+  std::memcpy(&result, toBytes(x, sizeof result).data(), sizeof result);
+  return result;
+}
+
+std::uint64_t bitLength(const mpz_class& x) { return x == 0 ? 0 : mpz_sizeinbase(x.get_mpz_t(), 2); }
+
+std::string_view bytesOf(const mpz_class& x) {
+  return {reinterpret_cast<const char*>(mpz_limbs_read(x.get_mpz_t())), (bitLength(x) + 7) / 8};
+}
+
+std::string toBytes(const mpz_class& x, std::size_t size) {
+  std::string bytes;
+  bytes.reserve(size);
+  bytes.append(bytesOf(x).substr(0, size));
+  bytes.resize(size);
+  return bytes;
+}
+
+// mpz_import would go byte by byte, at a tenth of the speed.
+mpz_class fromBytes(std::string_view littleEndian) {
+  mpz_class result;
+  const auto count = static_cast<mp_size_t>(littleEndian.size() / sizeof(mp_limb_t) + 1);
+  mp_limb_t* limbs = mpz_limbs_write(result.get_mpz_t(), count);
+  limbs[count - 1] = 0;
+  littleEndian.copy(reinterpret_cast<char*>(limbs), littleEndian.size());
+  mpz_limbs_finish(result.get_mpz_t(), count);
+  return result;
+}
+
+}  // namespace tyto

@@ -1,0 +1,43 @@
+// Host arithmetic modulo M = 2^p - 1, and residues as the bytes that files hold.
+#pragma once
+
+#include <gmpxx.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace tyto {
+
+bool isPrime(std::uint32_t n);
+// Throws InputError unless p is prime.
+void requirePrimeExponent(std::uint32_t p);
+
+mpz_class mersenne(std::uint32_t p);
+// x mod M, in [0, M), for x of any size and sign.
+mpz_class reduce(mpz_class x, std::uint32_t p);
+// Whether 0 <= x < M.
+bool isReduced(const mpz_class& x, std::uint32_t p);
+// x * 2^shift mod M, for 0 <= x < M and shift <= p: a rotation of its p bits.
+mpz_class rotateLeft(const mpz_class& x, std::uint32_t shift, std::uint32_t p);
+// shift * 2^count mod p: what `count` squarings make of a factor 2^shift.
+std::uint32_t shiftAfter(std::uint32_t shift, std::uint64_t count, std::uint32_t p);
+
+// GMP's own conversions take `long`, which has 32 bits on Windows.
+mpz_class fromUint64(std::uint64_t value);
+std::uint64_t low64(const mpz_class& x);  // x >= 0
+// The number of binary digits of x >= 0; none for 0.
+std::uint64_t bitLength(const mpz_class& x);
+
+// The two lengths that GIMPS files give a residue: whole bytes, or whole 32-bit words.
+constexpr std::size_t residueBytes(std::uint32_t p) { return (std::size_t{p} + 7) / 8; }
+constexpr std::size_t residueWordBytes(std::uint32_t p) { return (std::size_t{p} + 31) / 32 * 4; }
+
+// The bytes of x >= 0, lowest first and without high zeros. The view lasts until x changes.
+std::string_view bytesOf(const mpz_class& x);
+// x mod 2^(8 * size), little-endian in exactly `size` bytes.
+std::string toBytes(const mpz_class& x, std::size_t size);
+mpz_class fromBytes(std::string_view littleEndian);
+
+}  // namespace tyto

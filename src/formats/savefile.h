@@ -1,0 +1,38 @@
+// The container of all savefiles: a first line for other programs to read, named integers, and a checksum.
+#pragma once
+
+#include <gmpxx.h>
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace tyto {
+
+// The bytes are not what their writer wrote, or belong to another task.
+struct DamagedFile : std::runtime_error {
+  using runtime_error::runtime_error;
+};
+
+struct SaveFile {
+  std::string headline;  // without its line end
+  // Names are without spaces and values are not negative. Readers ignore names that they do not know.
+  std::map<std::string, mpz_class, std::less<>> fields = {};
+
+  void set(const std::string& name, std::uint64_t value);
+  bool has(std::string_view name) const { return fields.contains(name); }
+  // Both throw DamagedFile if the field is missing or out of range.
+  std::uint64_t number(std::string_view name, std::uint64_t max = UINT64_MAX) const;
+  const mpz_class& residue(std::string_view name, std::uint32_t exponent) const;
+};
+
+std::string encodeSaveFile(const SaveFile& save);
+// Whether the bytes claim to be of this format, as opposed to another program's.
+bool isSaveFile(std::string_view bytes);
+// Throws DamagedFile, or InputError if the file is sound but of a later version.
+SaveFile decodeSaveFile(std::string_view bytes);
+
+}  // namespace tyto

@@ -1,0 +1,48 @@
+// The base-3 Fermat test of M = 2^p - 1 or of a cofactor of it, with its proof.
+#pragma once
+
+#include <gmpxx.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "primality/proof.h"
+#include "primality/task.h"
+
+namespace tyto {
+
+constexpr std::uint32_t maxGerbiczBlock = 1'000'000;
+
+struct PrpJob {
+  std::uint32_t exponent = 0;
+  std::vector<mpz_class> knownFactors = {};  // if any, the cofactor is tested
+  std::uint32_t block = 0;                   // Gerbicz block L, with a check every L^2 at most; 0 picks by speed
+  ProofOptions proof = {};
+};
+
+struct PrpResult {
+  bool probablePrime = false;
+  std::uint64_t res64 = 0;
+  std::string res2048;  // 512 lower-case hex digits
+  unsigned residueType = 1;
+  unsigned gerbiczErrors = 0;
+  std::uint32_t words = 0;  // of the last transform used
+  std::optional<ProofInfo> proof;
+};
+
+// Throws InputError unless each factor is above 1 and their product is a proper divisor of M.
+void checkKnownFactors(std::uint32_t exponent, const std::vector<mpz_class>& factors);
+
+// Starts or resumes the test in <folder>/<p>/. Returns nothing, after saving, on a stop request or at the iteration
+// limit. All files stay, so a second call gives the same result; the verified proof lies beside the savefiles, for the
+// caller to move. Throws InputError, FileError, DeviceError or ComputeError.
+std::optional<PrpResult> runPrp(const TaskContext& context, const PrpJob& job);
+
+// For after the result is safely written and the proof is moved. Both may be repeated, and neither throws.
+void removePrpSaves(const std::filesystem::path& folder, std::uint32_t exponent);
+void removeProofResidues(const std::filesystem::path& folder, std::uint32_t exponent, const ProofOptions& options);
+
+}  // namespace tyto
