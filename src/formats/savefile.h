@@ -29,6 +29,9 @@ struct SaveFile {
   const mpz_class& residue(std::string_view name, std::uint32_t exponent) const;
 };
 
+// A CRC-32 as files hold it: 4 bytes, little-endian.
+std::string crcBytes(std::string_view bytes);
+
 std::string encodeSaveFile(const SaveFile& save);
 // Whether the bytes claim to be of this format, as opposed to another program's.
 bool isSaveFile(std::string_view bytes);

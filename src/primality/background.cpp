@@ -16,11 +16,17 @@ BackgroundQueue::~BackgroundQueue() {
 void BackgroundQueue::post(std::function<void()> job) {
   std::unique_lock lock{mutex_};
   changed_.wait(lock, [this] { return jobs_.size() < 2; });
+  if (failure_) std::rethrow_exception(failure_);
   jobs_.push_back(std::move(job));
   changed_.notify_all();
 }
 
 void BackgroundQueue::finish() {
+  wait();
+  if (failure_) std::rethrow_exception(failure_);
+}
+
+void BackgroundQueue::wait() {
   std::unique_lock lock{mutex_};
   changed_.wait(lock, [this] { return jobs_.empty(); });
 }
@@ -32,8 +38,14 @@ void BackgroundQueue::serve() {
     if (jobs_.empty()) return;
     std::function<void()> job = std::move(jobs_.front());
     lock.unlock();
-    std::exchange(job, nullptr)();
+    std::exception_ptr failure;
+    try {
+      std::exchange(job, nullptr)();
+    } catch (...) {
+      failure = std::current_exception();
+    }
     lock.lock();
+    if (failure) failure_ = failure;
     jobs_.pop_front();
     changed_.notify_all();
   }

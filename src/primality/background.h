@@ -3,6 +3,7 @@
 
 #include <condition_variable>
 #include <deque>
+#include <exception>
 #include <functional>
 #include <future>
 #include <mutex>
@@ -14,7 +15,8 @@
 
 namespace tyto {
 
-// Runs jobs on one thread, in order. Jobs do not throw. The destructor waits for all of them.
+// Runs jobs on one thread, in order. What a job throws comes out of the next `post` or `finish`.
+// The destructor waits for all jobs.
 class BackgroundQueue {
 public:
   BackgroundQueue();
@@ -23,6 +25,7 @@ public:
   // Waits while two jobs are unfinished, which bounds the memory that they hold.
   void post(std::function<void()> job);
   void finish();
+  void wait();  // as `finish`, but does not throw
 
 private:
   void serve();
@@ -30,6 +33,7 @@ private:
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<std::function<void()>> jobs_;
+  std::exception_ptr failure_;
   bool closing_ = false;
   std::thread thread_;
 };

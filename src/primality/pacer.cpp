@@ -18,6 +18,12 @@ std::uint64_t roundNumberUpTo(std::uint64_t limit) {
 
 }  // namespace
 
+double TaskClock::secondsAt(std::uint64_t step) const {
+  if (secondsBefore_ > 0) return secondsBefore_ + watch_.seconds();
+  return step > stepsBefore_ ? watch_.seconds() * static_cast<double>(step) / static_cast<double>(step - stepsBefore_)
+                             : 0;
+}
+
 Pacer::Pacer(const TaskContext& context, Phase phase, std::uint32_t exponent, std::uint64_t total, std::uint64_t done)
     : context_{context},
       progress_{.phase = phase, .exponent = exponent, .done = done, .total = total, .res64 = {}},

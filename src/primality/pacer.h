@@ -19,6 +19,20 @@ private:
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
+// The run time of a task over all its starts.
+class TaskClock {
+public:
+  TaskClock(double secondsBefore, std::uint64_t stepsBefore)
+      : secondsBefore_{secondsBefore}, stepsBefore_{stepsBefore} {}
+  // Steps that came from an import without a time count at the present speed.
+  double secondsAt(std::uint64_t step) const;
+
+private:
+  double secondsBefore_;
+  std::uint64_t stepsBefore_;
+  Stopwatch watch_;
+};
+
 class Pacer {
 public:
   using Work = std::function<void(std::uint64_t count)>;

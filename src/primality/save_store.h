@@ -1,6 +1,7 @@
 // The savefiles of one task: numbered, written in the background, the newest few kept.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -48,7 +49,6 @@ public:
   static void removeAll(const SaveNames& names);
 
 private:
-  NumberedFiles list() const;
   void write(std::uint64_t number, const SaveFile& file, bool prune);
   void setAside(const std::filesystem::path& file, std::string_view why);
 
@@ -59,5 +59,8 @@ private:
   std::atomic<bool> failing_{false};
   BackgroundQueue queue_;
 };
+
+// Removes a file or an empty folder if it can. For clean-ups, where a leftover does no harm.
+void removeQuietly(const std::filesystem::path& path);
 
 }  // namespace tyto

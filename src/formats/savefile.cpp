@@ -1,0 +1,86 @@
+#include "formats/savefile.h"
+
+#include <fmt/format.h>
+
+#include "engine/mersenne.h"
+#include "support/errors.h"
+#include "support/hashes.h"
+#include "support/text.h"
+
+namespace tyto {
+namespace {
+
+constexpr std::string_view saveMagic = "TYTO SAVE ";
+constexpr std::string_view saveVersion = "1";
+
+std::string_view takeBytes(std::string_view& rest, std::size_t count) {
+  if (count > rest.size()) throw DamagedFile{"it ends too early"};
+  const std::string_view taken = rest.substr(0, count);
+  rest.remove_prefix(count);
+  return taken;
+}
+
+std::string_view takeUntil(std::string_view& rest, char end) {
+  const std::string_view taken = takeBytes(rest, rest.find(end));
+  rest.remove_prefix(1);
+  return taken;
+}
+
+const mpz_class& requireField(const SaveFile& save, std::string_view name) {
+  const auto field = save.fields.find(name);
+  if (field == save.fields.end()) throw DamagedFile{fmt::format("it has no field '{}'", name)};
+  return field->second;
+}
+
+}  // namespace
+
+void SaveFile::set(const std::string& name, std::uint64_t value) { fields[name] = fromUint64(value); }
+
+std::uint64_t SaveFile::number(std::string_view name, std::uint64_t max) const {
+  const mpz_class& value = requireField(*this, name);
+  if (value > fromUint64(max)) throw DamagedFile{fmt::format("its field '{}' is out of range", name)};
+  return low64(value);
+}
+
+const mpz_class& SaveFile::residue(std::string_view name, std::uint32_t exponent) const {
+  const mpz_class& value = requireField(*this, name);
+  if (!isReduced(value, exponent)) throw DamagedFile{fmt::format("its field '{}' is no residue", name)};
+  return value;
+}
+
+std::string crcBytes(std::string_view bytes) { return toBytes(crc32(bytes), 4); }
+
+std::string encodeSaveFile(const SaveFile& save) {
+  std::string bytes = fmt::format("{}\n{}{}\n", save.headline, saveMagic, saveVersion);
+  std::size_t size = bytes.size();
+  for (const auto& [name, value] : save.fields) size += name.size() + bytesOf(value).size() + 32;
+  bytes.reserve(size);
+  for (const auto& [name, value] : save.fields) {
+    bytes.append(fmt::format("{} {}\n", name, bytesOf(value).size())).append(bytesOf(value));
+  }
+  bytes += crcBytes(bytes);
+  return bytes;
+}
+
+bool isSaveFile(std::string_view bytes) {
+  const std::size_t lineEnd = bytes.find('\n');
+  return lineEnd != std::string_view::npos && bytes.substr(lineEnd + 1).starts_with(saveMagic);
+}
+
+SaveFile decodeSaveFile(std::string_view bytes) {
+  if (!isSaveFile(bytes)) throw DamagedFile{"it is no savefile"};
+  std::string_view rest = takeBytes(bytes, bytes.size() - 4);
+  if (crcBytes(rest) != bytes) throw DamagedFile{"its checksum is wrong"};
+  SaveFile save{std::string{takeUntil(rest, '\n')}};
+  if (takeUntil(rest, '\n').substr(saveMagic.size()) != saveVersion) {
+    throw InputError{"a savefile of this task was written by a later version of Tyto; use that version to finish it"};
+  }
+  while (!rest.empty()) {
+    const std::string name{takeUntil(rest, ' ')};
+    const auto size = parseInteger<std::size_t>(takeUntil(rest, '\n'));
+    save.fields[name] = fromBytes(takeBytes(rest, size.value_or(SIZE_MAX)));
+  }
+  return save;
+}
+
+}  // namespace tyto

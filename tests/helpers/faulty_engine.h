@@ -1,0 +1,200 @@
+// A backend whose engines compute as another's do, but go wrong where a test tells them to.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "engine/gmp_engine.h"
+#include "engine/mersenne.h"
+
+namespace tyto {
+
+// A `square` is one single step of square, squareAndTriple or squareLessTwo.
+enum class Operation { load, read, compare, clone, square, add, prepare, multiply };
+
+enum class Fault {
+  none,
+  flipBit,       // in the result; a comparison gives the opposite answer
+  zero,          // the result is 0; a comparison finds no difference
+  stale,         // the operation is dropped, and what it returns is what the last of its kind returned
+  nearRoundOff,  // the result is right, but the round-off is above the limit
+  roundOff,      // a flipped bit, with a round-off of 0.5
+  timeOut,       // a flipped bit, with a time-out
+};
+
+struct FaultSite {
+  Operation operation;
+  std::uint64_t index;      // among operations of its kind, from 0, over all engines of the backend
+  std::uint64_t overall;    // among all operations
+  std::uint64_t squarings;  // before this operation
+  const EngineRequest& request;
+};
+
+class FaultyBackend : public Backend {
+public:
+  FaultyBackend() = default;
+  explicit FaultyBackend(Backend& inner) : inner_{&inner} {}
+
+  // Asked before every operation; it may also throw, or request a stop.
+  std::function<Fault(const FaultSite&)> faultAt;
+  std::uint64_t bitToFlip = 77;   // modulo p
+  bool oneEngineAtATime = false;  // if so, creating an engine while residues live throws
+
+  std::vector<EngineRequest> requests;
+  std::uint64_t operations = 0;
+  unsigned faultsInjected = 0;
+  int liveHandles = 0, peakHandles = 0;  // residues and multipliers
+
+  void inject(Operation operation, std::uint64_t index, Fault fault) {
+    faultAt = [=](const FaultSite& site) {
+      return site.operation == operation && site.index == index ? fault : Fault::none;
+    };
+  }
+  std::uint64_t count(Operation operation) const { return counts_[static_cast<int>(operation)]; }
+
+  std::unique_ptr<Engine> createEngine(const EngineRequest& request) override;
+  std::string name() const override { return "faulty " + inner_->name(); }
+  std::uint64_t freeMemory() const override { return inner_->freeMemory(); }
+
+  Fault next(Operation operation, const EngineRequest& request) {
+    const std::uint64_t squarings = count(Operation::square);
+    const FaultSite site{operation, counts_[static_cast<int>(operation)]++, operations++, squarings, request};
+    const Fault fault = faultAt ? faultAt(site) : Fault::none;
+    faultsInjected += fault != Fault::none;
+    return fault;
+  }
+
+private:
+  GmpBackend gmp_;
+  Backend* inner_ = &gmp_;
+  std::uint64_t counts_[8] = {};
+};
+
+class FaultyEngine : public Engine {
+public:
+  FaultyEngine(FaultyBackend& backend, const EngineRequest& request, std::unique_ptr<Engine> inner)
+      : backend_{backend}, request_{request}, inner_{std::move(inner)} {}
+
+  std::uint32_t exponent() const override { return inner_->exponent(); }
+  // An engine without a transform pretends to have lengths 1000, 2000, ...
+  std::uint32_t words() const override {
+    return inner_->words() != 0 ? inner_->words() : std::max(1u, (request_.minWords + 999) / 1000) * 1000;
+  }
+  std::string description() const override { return "faulty:" + std::to_string(words()); }
+
+  Residue load(const mpz_class& value) override {
+    lastLoaded_ = transfer(Operation::load, value, lastLoaded_);
+    return wrap(inner_->load(lastLoaded_));
+  }
+  mpz_class read(const Residue& x) override {
+    return lastRead_ = transfer(Operation::read, inner_->read(of(x)), lastRead_);
+  }
+  std::uint64_t low64(const Residue& x) override { return inner_->low64(of(x)); }
+
+  bool equalAndNonZero(const Residue& x, const Residue& y) override {
+    const Fault fault = backend_.next(Operation::compare, request_);
+    if (fault == Fault::stale) return lastEqual_;
+    return lastEqual_ = fault == Fault::zero || inner_->equalAndNonZero(of(x), of(y)) != (fault == Fault::flipBit);
+  }
+
+  Residue clone(const Residue& x) override { return wrap(copy(Operation::clone, x)); }
+
+  void square(Residue& x, std::uint64_t count) override {
+    while (count-- > 0) apply(Operation::square, of(x), [&] { inner_->square(of(x), 1); });
+  }
+  void squareAndTriple(Residue& x, std::uint64_t count, const mpz_class& bits) override {
+    while (count-- > 0) {
+      apply(Operation::square, of(x), [&] { inner_->squareAndTriple(of(x), 1, mpz_tstbit(bits.get_mpz_t(), count)); });
+    }
+  }
+  void squareLessTwo(Residue& x, std::uint64_t count, std::uint32_t shift) override {
+    for (; count > 0; --count, shift = static_cast<std::uint32_t>(std::uint64_t{2} * shift % exponent())) {
+      apply(Operation::square, of(x), [&] { inner_->squareLessTwo(of(x), 1, shift); });
+    }
+  }
+
+  void add(Residue& x, const Residue& y) override {
+    apply(Operation::add, of(x), [&] { inner_->add(of(x), of(y)); });
+  }
+  void subtract(Residue& x, const Residue& y) override {
+    apply(Operation::add, of(x), [&] { inner_->subtract(of(x), of(y)); });
+  }
+  Multiplier prepare(const Residue& y) override {
+    auto handle = std::make_unique<Handle>(backend_);
+    handle->multiplier = inner_->prepare(copy(Operation::prepare, y));
+    return handle;
+  }
+  void multiply(Residue& x, const Multiplier& y) override {
+    apply(Operation::multiply, of(x), [&] { inner_->multiply(of(x), static_cast<Handle&>(*y).multiplier); });
+  }
+
+  Health health() override {
+    const Health inner = inner_->health(), own = std::exchange(health_, {});
+    return own.sound() ? inner : own;
+  }
+
+private:
+  struct Handle : ResidueStorage, MultiplierStorage {
+    explicit Handle(FaultyBackend& owner) : backend{owner} {
+      backend.peakHandles = std::max(backend.peakHandles, ++backend.liveHandles);
+    }
+    ~Handle() override { --backend.liveHandles; }
+    FaultyBackend& backend;
+    Residue residue;
+    Multiplier multiplier;
+  };
+
+  static Residue& of(const Residue& x) { return static_cast<Handle&>(*x).residue; }
+
+  Residue wrap(Residue inner) {
+    auto handle = std::make_unique<Handle>(backend_);
+    handle->residue = std::move(inner);
+    return handle;
+  }
+
+  mpz_class spoiled(mpz_class value, Fault fault) {
+    if (fault == Fault::nearRoundOff) health_.roundOff = std::max(health_.roundOff, 0.44);
+    if (fault == Fault::roundOff) health_.roundOff = 0.5;
+    if (fault == Fault::timeOut) health_.timedOut = true;
+    if (fault == Fault::zero) return 0;
+    if (fault != Fault::none && fault != Fault::nearRoundOff)
+      mpz_combit(value.get_mpz_t(), backend_.bitToFlip % exponent());
+    return reduce(std::move(value), exponent());
+  }
+
+  mpz_class transfer(Operation operation, const mpz_class& value, const mpz_class& last) {
+    const Fault fault = backend_.next(operation, request_);
+    return fault == Fault::stale ? last : spoiled(value, fault);
+  }
+
+  Residue copy(Operation operation, const Residue& x) {
+    const Fault fault = backend_.next(operation, request_);
+    if (fault == Fault::none) return inner_->clone(of(x));
+    return inner_->load(fault == Fault::stale ? lastLoaded_ : spoiled(inner_->read(of(x)), fault));
+  }
+
+  template <typename Work>
+  void apply(Operation operation, Residue& result, const Work& work) {
+    const Fault fault = backend_.next(operation, request_);
+    if (fault == Fault::stale) return;
+    work();
+    if (fault != Fault::none) result = inner_->load(spoiled(inner_->read(result), fault));
+  }
+
+  FaultyBackend& backend_;
+  EngineRequest request_;
+  std::unique_ptr<Engine> inner_;
+  Health health_;
+  mpz_class lastLoaded_, lastRead_;
+  bool lastEqual_ = false;
+};
+
+inline std::unique_ptr<Engine> FaultyBackend::createEngine(const EngineRequest& request) {
+  if (liveHandles != 0 && oneEngineAtATime) throw std::logic_error{"an engine was replaced while its residues lived"};
+  requests.push_back(request);
+  return std::make_unique<FaultyEngine>(*this, request, inner_->createEngine(request));
+}
+
+}  // namespace tyto
