@@ -20,7 +20,9 @@ mpz_class& valueOf(const Handle& handle) {
 
 }  // namespace
 
-Residue GmpEngine::load(const mpz_class& value) { return std::make_unique<GmpValue>(reduce(value, exponent_)); }
+mpz_class GmpEngine::reduced(mpz_class x) const { return reduce(std::move(x), exponent_); }
+
+Residue GmpEngine::load(const mpz_class& value) { return std::make_unique<GmpValue>(reduced(value)); }
 
 mpz_class GmpEngine::read(const Residue& x) { return valueOf(x); }
 
@@ -33,29 +35,29 @@ bool GmpEngine::equalAndNonZero(const Residue& x, const Residue& y) {
 Residue GmpEngine::clone(const Residue& x) { return std::make_unique<GmpValue>(valueOf(x)); }
 
 void GmpEngine::square(Residue& x, std::uint64_t count) {
-  for (mpz_class& value = valueOf(x); count > 0; --count) value = reduce(value * value, exponent_);
+  for (mpz_class& value = valueOf(x); count > 0; --count) value = reduced(value * value);
 }
 
 void GmpEngine::squareAndTriple(Residue& x, std::uint64_t count, const mpz_class& bits) {
   for (mpz_class& value = valueOf(x); count > 0; --count) {
-    value = reduce(value * value, exponent_);
-    if (mpz_tstbit(bits.get_mpz_t(), count - 1)) value = reduce(3 * value, exponent_);
+    value = reduced(value * value);
+    if (mpz_tstbit(bits.get_mpz_t(), count - 1)) value = reduced(3 * value);
   }
 }
 
 void GmpEngine::squareLessTwo(Residue& x, std::uint64_t count, std::uint32_t shift) {
   for (mpz_class& value = valueOf(x); count > 0; --count) {
     shift = static_cast<std::uint32_t>(std::uint64_t{2} * shift % exponent_);
-    value = reduce(value * value - (mpz_class{2} << shift), exponent_);
+    value = reduced(value * value - (mpz_class{2} << shift));
   }
 }
 
-void GmpEngine::add(Residue& x, const Residue& y) { valueOf(x) = reduce(valueOf(x) + valueOf(y), exponent_); }
+void GmpEngine::add(Residue& x, const Residue& y) { valueOf(x) = reduced(valueOf(x) + valueOf(y)); }
 
-void GmpEngine::subtract(Residue& x, const Residue& y) { valueOf(x) = reduce(valueOf(x) - valueOf(y), exponent_); }
+void GmpEngine::subtract(Residue& x, const Residue& y) { valueOf(x) = reduced(valueOf(x) - valueOf(y)); }
 
 Multiplier GmpEngine::prepare(const Residue& y) { return std::make_unique<GmpValue>(valueOf(y)); }
 
-void GmpEngine::multiply(Residue& x, const Multiplier& y) { valueOf(x) = reduce(valueOf(x) * valueOf(y), exponent_); }
+void GmpEngine::multiply(Residue& x, const Multiplier& y) { valueOf(x) = reduced(valueOf(x) * valueOf(y)); }
 
 }  // namespace tyto

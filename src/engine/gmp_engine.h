@@ -32,6 +32,8 @@ public:
   Health health() override { return {}; }
 
 private:
+  virtual mpz_class reduced(mpz_class x) const;  // a subclass may compute modulo a divisor of M
+
   std::uint32_t exponent_;
 };
 

@@ -1,0 +1,30 @@
+// Left-to-right powers of a full-size base, by sliding windows.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "engine/engine.h"
+
+namespace tyto {
+
+// Called between the steps of anything long. It may throw, and so abandon the work.
+using Poll = std::function<void()>;
+
+class Ladder {
+public:
+  // Keeps 2^(windowBits - 1) odd powers of the base.
+  Ladder(Engine& engine, const Residue& base, unsigned windowBits, Poll poll);
+
+  // x <- x^(2^count) * base^(the low `count` of `bits`).
+  void climb(Residue& x, std::uint64_t count, const mpz_class& bits) const;
+
+private:
+  Engine& engine_;
+  unsigned windowBits_;
+  Poll poll_;
+  std::vector<Multiplier> oddPowers_;
+};
+
+}  // namespace tyto
