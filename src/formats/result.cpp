@@ -10,11 +10,6 @@ namespace {
 
 using ResultJson = nlohmann::ordered_json;
 
-std::string lowHexDigits(const mpz_class& value, unsigned digits) {
-  const mpz_class low = value % (mpz_class{1} << (4 * digits));
-  return fmt::format("{:0>{}}", low.get_str(16), digits);
-}
-
 ResultJson decimalStrings(const std::vector<mpz_class>& numbers) {
   ResultJson strings = ResultJson::array();
   for (const mpz_class& number : numbers) strings.push_back(number.get_str());
@@ -24,6 +19,7 @@ ResultJson decimalStrings(const std::vector<mpz_class>& numbers) {
 // Prime95's saturating counters.
 std::string errorCode(const Findings& findings) {
   return fmt::format("{:08X}", std::min(findings.jacobiErrors, 15U) << 4 | std::min(findings.roundOffErrors, 63U) << 8 |
+                                   std::min(findings.illegalValues, 15U) << 16 |
                                    std::min(findings.gerbiczErrors, 15U) << 20);
 }
 
@@ -31,8 +27,8 @@ ResultJson resultHead(const Assignment& work, const Findings& findings, const Pr
   ResultJson json{{"status", prp.probablePrime ? "P" : "C"},
                   {"exponent", work.exponent},
                   {"worktype", "PRP-3"},
-                  {"res64", lowHexDigits(prp.residue, 16)},
-                  {"res2048", lowHexDigits(prp.residue, 512)},
+                  {"res64", fmt::format("{:016x}", prp.res64)},
+                  {"res2048", prp.res2048},
                   {"residue-type", work.residueType.value_or(work.knownFactors.empty() ? 1 : 5)},
                   {"shift-count", 0},
                   {"error-code", errorCode(findings)},
@@ -81,6 +77,13 @@ ResultJson programObject(const ResultOrigin& origin) {
 }
 
 }  // namespace
+
+bool Findings::positive() const {
+  if (const auto* prp = std::get_if<PrpFindings>(&details)) return prp->probablePrime;
+  if (const auto* test = std::get_if<LucasLehmerFindings>(&details)) return test->prime;
+  const auto* pm1 = std::get_if<Pm1Findings>(&details);
+  return pm1 && !pm1->factors.empty();
+}
 
 std::string formatResult(const Assignment& work, const Findings& findings, const ResultOrigin& origin) {
   ResultJson json =

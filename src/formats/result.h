@@ -20,7 +20,8 @@ struct PrpFindings {
     std::string md5;
   };
   bool probablePrime = false;
-  mpz_class residue;  // of 3^(M - 1), at least the low 2048 bits
+  std::uint64_t res64 = 0;
+  std::string res2048;
   std::optional<Proof> proof = {};
 };
 
@@ -43,7 +44,9 @@ struct CertificateFindings {
 struct Findings {
   std::variant<PrpFindings, LucasLehmerFindings, Pm1Findings, CertificateFindings> details;
   std::uint32_t words = 0;  // the transform's length; 0 for none
-  unsigned gerbiczErrors = 0, jacobiErrors = 0, roundOffErrors = 0;
+  unsigned gerbiczErrors = 0, jacobiErrors = 0, roundOffErrors = 0, illegalValues = 0;
+
+  bool positive() const;  // a factor, a prime or a probable prime
 };
 
 // Who computed a result. Empty names are left out.

@@ -7,6 +7,7 @@
 #include <cctype>
 #include <deque>
 
+#include "engine/mersenne.h"
 #include "formats/text.h"
 #include "support/errors.h"
 
@@ -292,10 +293,7 @@ std::uint32_t parseExponent(std::string_view text) {
     throw InputError{fmt::format("the exponent {} is above the limit of 2^32", excerpt(text))};
   }
   const auto exponent = numberField<std::uint32_t>(text, "the exponent");
-  // GMP's Baillie-PSW test has no false positives below 2^64.
-  if (mpz_probab_prime_p(mpz_class{exponent}.get_mpz_t(), 1) == 0) {
-    throw InputError{fmt::format("the exponent {} is not prime, so 2^{} - 1 is not either", exponent, exponent)};
-  }
+  requirePrimeExponent(exponent);
   return exponent;
 }
 

@@ -16,6 +16,11 @@ struct FileError : std::runtime_error {
   using runtime_error::runtime_error;
 };
 
+// The disk or the user's quota is full, so the same write may succeed later.
+struct DiskFullError : FileError {
+  using FileError::FileError;
+};
+
 // The device is missing, lost or hung, or cannot build or run the kernels. Engines on it are unusable afterwards.
 struct DeviceError : std::runtime_error {
   using runtime_error::runtime_error;

@@ -45,7 +45,12 @@ std::string_view cureFor(std::error_code cause) {
 }  // namespace
 
 void throwFileError(std::string_view action, const std::filesystem::path& path, std::error_code cause) {
-  throw FileError{fmt::format("cannot {} {}: {}{}", action, path.string(), cause.message(), cureFor(cause))};
+  const std::string message = fmt::format("cannot {} {}: {}{}", action, path.string(), cause.message(), cureFor(cause));
+#ifdef EDQUOT
+  if (cause.value() == EDQUOT) throw DiskFullError{message};
+#endif
+  if (cause == std::errc::no_space_on_device) throw DiskFullError{message};
+  throw FileError{message};
 }
 
 void NativeFile::fail(std::string_view action) const {

@@ -18,14 +18,12 @@ std::string resultOf(const std::string& line, const Findings& findings, const Re
 
 TEST(Result, CofactorWithProof) {
   const std::string aid(32, 'A');
-  const mpz_class residue = (mpz_class{1} << 2048) + 0x3f5;
-  EXPECT_EQ(resultOf("PRP=" + aid + ",1,2,11,-1,\"23\"", {PrpFindings{true, residue, {{3, "abc"}}}, 256, 17}),
-            R"({"status":"P","exponent":11,"worktype":"PRP-3","res64":"00000000000003f5","res2048":")" +
-                std::string(509, '0') +
-                R"(3f5","residue-type":5,"shift-count":0,"error-code":"00F00000","errors":{"gerbicz":17},)"
-                R"("proof":{"version":2,"power":3,"hashsize":64,"md5":"abc"},"known-factors":["23"],"fft-length":256,)"
-                R"("program":{"name":"tyto","version":"1.2","port":8,)"
-                R"("os":{"os":"Linux","version":"6.1","architecture":"x86_64"}},"format":"prpll","aid":")" +
+  EXPECT_EQ(resultOf("PRP=" + aid + ",1,2,11,-1,\"23\"", {PrpFindings{true, 0x3f5, "03f5", {{3, "abc"}}}, 256, 17}),
+            R"({"status":"P","exponent":11,"worktype":"PRP-3","res64":"00000000000003f5","res2048":"03f5",)"
+            R"("residue-type":5,"shift-count":0,"error-code":"00F00000","errors":{"gerbicz":17},)"
+            R"("proof":{"version":2,"power":3,"hashsize":64,"md5":"abc"},"known-factors":["23"],"fft-length":256,)"
+            R"("program":{"name":"tyto","version":"1.2","port":8,)"
+            R"("os":{"os":"Linux","version":"6.1","architecture":"x86_64"}},"format":"prpll","aid":")" +
                 aid + R"(","timestamp":"2026-01-05 10:00:00"})");
 }
 

@@ -66,8 +66,8 @@ public:
   }
 
 private:
-  static FileError diskFull(const Path& path) {
-    return FileError{"cannot write " + path.string() + ": No space left on device; free some disk space"};
+  static DiskFullError diskFull(const Path& path) {
+    return DiskFullError{"cannot write " + path.string() + ": No space left on device; free some disk space"};
   }
   bool crashed(int number) const { return crashAt && number >= *crashAt; }
   void countChange() {
