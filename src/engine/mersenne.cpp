@@ -11,12 +11,8 @@ namespace tyto {
 
 static_assert(std::endian::native == std::endian::little, "limbs are copied to and from files as they lie in memory");
 
-bool isPrime(std::uint32_t n) {
-  for (std::uint64_t divisor = 2; divisor * divisor <= n; divisor += divisor == 2 ? 1 : 2) {
-    if (n % divisor == 0) return false;
-  }
-  return n >= 2;
-}
+// GMP's Baillie-PSW test has no false positives below 2^64.
+bool isPrime(std::uint32_t n) { return mpz_probab_prime_p(mpz_class{n}.get_mpz_t(), 1) != 0; }
 
 void requirePrimeExponent(std::uint32_t p) {
   if (!isPrime(p)) throw InputError{fmt::format("exponent {} is not prime; only prime exponents can be tested", p)};
