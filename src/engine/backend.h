@@ -9,11 +9,15 @@
 
 namespace tyto {
 
+// The call that a task makes most. Every engine serves all of them; it builds its fastest kernels for this one.
+enum class Workload { square, squareLessTwo, squareAndTriple, multiply };
+
 struct EngineRequest {
   std::uint32_t exponent = 0;
   std::uint32_t minWords = 0;  // after a round-off failure, one more than the length that failed
   double spareBits = 0;        // per word, beyond what a squaring needs: room to sum products before a carry
   bool cautious = false;       // the plainest kernels, with no waiting between work-groups: for after repeated errors
+  Workload workload = Workload::square;
 };
 
 class Backend {
