@@ -13,6 +13,15 @@ namespace {
 
 std::atomic<FileLayer*> substitutedLayer{nullptr};
 
+bool createWithNote(const std::filesystem::path& path, std::string_view note) {
+  NativeFile file{path, NativeFile::Mode::CreateNew};
+  try {
+    if (file) file.write(note);
+  } catch (const DiskFullError&) {  // The file serves its purpose empty too.
+  }
+  return static_cast<bool>(file);
+}
+
 }  // namespace
 
 std::optional<std::string> FileLayer::read(const Path& path, std::uint64_t offset, std::uint64_t bytes) {
@@ -41,13 +50,16 @@ void FileLayer::append(const Path& path, std::string_view contents) {
 }
 
 bool FileLayer::createNew(const Path& path, std::string_view note) {
-  NativeFile file{path, NativeFile::Mode::CreateNew};
-  if (!file) return false;
-  try {
-    file.write(note);
-  } catch (const FileError&) {  // The file serves its purpose empty too.
-  }
-  return true;
+  std::error_code error;
+  if (std::filesystem::exists(path, error)) return false;
+  // A hard link is exclusive too, and brings the note with it in one step.
+  const Path draft = Path{path} += ".tmp";
+  std::filesystem::remove(draft, error);
+  createWithNote(draft, note);
+  std::filesystem::create_hard_link(draft, path, error);
+  std::error_code ignored;
+  std::filesystem::remove(draft, ignored);
+  return !error || createWithNote(path, note);  // some file systems have no links
 }
 
 void FileLayer::rename(const Path& from, const Path& to) {

@@ -20,7 +20,8 @@ public:
   virtual std::optional<std::string> read(const Path& path, std::uint64_t offset, std::uint64_t bytes);
   virtual void write(const Path& path, std::string_view contents);   // creates or empties the file; synced
   virtual void append(const Path& path, std::string_view contents);  // synced; a failure leaves the old length
-  // False when the file exists. `note` is left out when the disk has no room for it.
+  // False when the file exists. `note` is left out when the disk has no room for it. Uses PATH.tmp, so one Tyto at a
+  // time.
   virtual bool createNew(const Path& path, std::string_view note);
   virtual void rename(const Path& from, const Path& to);  // replaces `to`
   virtual void remove(const Path& path);                  // a file or an empty folder, if it exists

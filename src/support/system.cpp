@@ -6,12 +6,14 @@
 #include <windows.h>
 #else
 #include <dlfcn.h>
+#include <sys/ioctl.h>
 #include <sys/utsname.h>
 #endif
 
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
+#include <fstream>
 #include <thread>
 
 namespace tyto {
@@ -27,6 +29,8 @@ std::string environmentValue(const char* name) {
 }  // namespace
 
 bool isTerminal(std::FILE* stream) { return ::isatty(fileno(stream)) != 0; }
+
+int processId() { return ::getpid(); }
 
 #ifdef _WIN32
 
@@ -46,6 +50,22 @@ void stopOnSignals(StopFlag& stop) {
   ::SetConsoleCtrlHandler(onConsoleEvent, TRUE);
 }
 
+unsigned terminalColumns() {
+  CONSOLE_SCREEN_BUFFER_INFO screen{};
+  return ::GetConsoleScreenBufferInfo(::GetStdHandle(STD_OUTPUT_HANDLE), &screen) ? screen.dwSize.X : 80;
+}
+
+void sleepFor(std::chrono::duration<double> time) {
+  constexpr DWORD highResolution = 2;
+  const HANDLE timer = ::CreateWaitableTimerExW(nullptr, nullptr, highResolution, TIMER_ALL_ACCESS);
+  if (!timer) return std::this_thread::sleep_for(time);
+  LARGE_INTEGER due{};
+  due.QuadPart = static_cast<LONGLONG>(time.count() * -1e7);  // relative, in units of 100 ns
+  ::SetWaitableTimer(timer, &due, 0, nullptr, nullptr, FALSE);
+  ::WaitForSingleObject(timer, INFINITE);
+  ::CloseHandle(timer);
+}
+
 std::string hostName() { return environmentValue("COMPUTERNAME"); }
 
 OperatingSystem operatingSystem() { return {"Windows", "", environmentValue("PROCESSOR_ARCHITECTURE")}; }
@@ -61,6 +81,8 @@ std::filesystem::path userCacheFolder() {
   const wchar_t* const local = ::_wgetenv(L"LOCALAPPDATA");
   return local ? std::filesystem::path{local} / "tyto" : std::filesystem::path{};
 }
+
+std::string pciSerialNumber(const std::string&) { return ""; }
 
 bool libraryExists(const std::string& name) { return ::LoadLibraryA(name.c_str()) != nullptr; }
 
@@ -93,6 +115,13 @@ void stopOnSignals(StopFlag& stop) {
   std::signal(SIGXFSZ, SIG_IGN);
 }
 
+unsigned terminalColumns() {
+  winsize size{};
+  return ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col != 0 ? size.ws_col : 80;
+}
+
+void sleepFor(std::chrono::duration<double> time) { std::this_thread::sleep_for(time); }
+
 std::string hostName() { return systemNames().nodename; }
 
 OperatingSystem operatingSystem() {
@@ -109,6 +138,12 @@ std::filesystem::path userCacheFolder() {
     return cache / "tyto";
   const std::filesystem::path home = environmentValue("HOME");
   return home.empty() ? home : home / ".cache" / "tyto";
+}
+
+std::string pciSerialNumber(const std::string& address) {
+  std::string serial;
+  std::ifstream{"/sys/bus/pci/devices/" + address + "/unique_id"} >> serial;
+  return serial;
 }
 
 // The library stays loaded, as drivers do not survive unloading.

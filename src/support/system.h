@@ -1,6 +1,7 @@
 // Questions to the operating system, and its signals.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <cstdio>
 #include <filesystem>
@@ -15,7 +16,12 @@ namespace tyto {
 void stopOnSignals(StopFlag& stop);
 
 bool isTerminal(std::FILE* stream);
+unsigned terminalColumns();  // of standard output; 80 when unknown
+int processId();
 std::string hostName();
+
+// Sleeps with a precision well under a millisecond, which the standard library does not give on Windows.
+void sleepFor(std::chrono::duration<double> time);
 
 struct OperatingSystem {
   std::string name, version, architecture;  // such as Linux, 6.1.0-18-amd64 and x86_64
@@ -26,6 +32,9 @@ std::uint64_t physicalMemoryBytes();
 
 // Tyto's folder in the user's cache, not yet created; empty when the user has no home.
 std::filesystem::path userCacheFolder();
+
+// Of the card at an address such as 0000:03:00.0; empty when the system does not tell.
+std::string pciSerialNumber(const std::string& address);
 
 // Whether the dynamic loader can find and load the library `name`.
 bool libraryExists(const std::string& name);
