@@ -13,9 +13,11 @@
 namespace tyto {
 
 struct DeviceInfo {
-  unsigned index = 0;  // in the list of all platforms' devices, as `-device` counts
+  unsigned index = 0;  // in the list of all platforms' devices, GPUs first, as `-device` counts
   std::string name, platform, driver, uid, pci;
   bool gpu = false;
+  bool sharesHostMemory = false;  // a CPU or an integrated GPU
+  unsigned vendorId = 0;          // as on the PCI bus
   bool fp64 = false;
   unsigned computeUnits = 0, megahertz = 0;
   std::size_t maxGroupSize = 0;
@@ -25,13 +27,16 @@ struct DeviceInfo {
 };
 
 struct DeviceOptions {
-  std::optional<bool> yield;          // sleep while waiting; by default wherever the driver would spin
+  std::optional<bool> yield;          // sleep while waiting; the default, since some drivers spin
   bool time = false;                  // log a profile of the kernels now and then, and when a queue closes
   std::filesystem::path trace;        // write a timeline here
   std::filesystem::path cacheFolder;  // for built programs and tuning; empty for none
+  // A device that finishes nothing for this long counts as hung. By default a minute, or 20 on a CPU.
+  std::optional<double> hangSeconds;
 };
 
 // Shared handles, complete in opencl/handles.h alone, so that few files parse the OpenCL headers.
+struct DeviceContext;
 struct BufferHandle;
 struct ProgramHandle;
 using Buffer = std::shared_ptr<BufferHandle>;
@@ -41,23 +46,25 @@ using Program = std::shared_ptr<ProgramHandle>;
 class Device {
 public:
   Device(const DeviceInfo& info, DeviceOptions options, Log& log, const StopFlag& stop);
-  ~Device();
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
 
   const DeviceInfo& info() const;
   const DeviceOptions& options() const;
 
   // Builds `source`, or loads what an earlier run built from the same source, options, device and driver.
-  // Several threads may build at once. Throws Interrupted within a second of a stop request.
+  // Several threads may build at once. Throws Interrupted within a second of a stop request; the compiler
+  // then runs on in the background, so the program should end with std::_Exit.
   Program build(const std::string& source, const std::string& options);
 
   // Filled with zeros or with `contents`, and really resident: throws DeviceMemoryError now rather than at first use.
   Buffer allocate(std::size_t bytes, const void* contents = nullptr);
-  std::uint64_t allocatedBytes() const;  // in live buffers
+  std::uint64_t allocatedBytes() const;            // in live buffers
+  std::optional<std::uint64_t> freeBytes() const;  // left by all programs, where the driver tells
 
 private:
   friend class Queue;
-  struct State;
-  std::unique_ptr<State> state_;
+  std::shared_ptr<DeviceContext> context_;
 };
 
 }  // namespace tyto

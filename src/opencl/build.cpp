@@ -1,0 +1,93 @@
+// Device::build: compiling, or loading from the cache, on a thread that a stop request can leave behind.
+#include <future>
+#include <thread>
+
+#include "opencl/handles.h"
+#include "opencl/program_cache.h"
+#include "opencl/wait.h"
+#include "support/text.h"
+
+namespace tyto {
+namespace {
+
+struct BuiltProgram {
+  cl::Program program;
+  std::string newBinary;  // empty when the cache has it or does not want it
+};
+
+std::optional<cl::Program> loadBinary(const DeviceContext& device, const std::string& binary,
+                                      const std::string& options) {
+  cl_int status = CL_SUCCESS;
+  const cl::Program::Binaries binaries{std::vector<unsigned char>(binary.begin(), binary.end())};
+  const cl::Program program{device.context, {device.device}, binaries, nullptr, &status};
+  if (status != CL_SUCCESS || program.build({device.device}, options.c_str()) != CL_SUCCESS) return std::nullopt;
+  return program;
+}
+
+cl::Program compileSource(const DeviceContext& device, const std::string& source, const std::string& options) {
+  constexpr std::size_t longestLog = 8000;
+  cl_int status = CL_SUCCESS;
+  cl::Program program{device.context, source, false, &status};
+  requireSuccess(status, "pass the kernels to " + device.info.name);
+  status = program.build({device.device}, options.c_str());
+  if (status == CL_SUCCESS) return program;
+  const std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device.device);
+  throw DeviceError{fmt::format("cannot build the kernels for {}: {}\nOptions: {}\n{}", device.info.name,
+                                explainStatus(status), options, trim(log).substr(0, longestLog))};
+}
+
+std::string binaryOf(const cl::Program& program) {
+  const auto binaries = program.getInfo<CL_PROGRAM_BINARIES>();
+  return binaries.size() == 1 ? std::string(binaries[0].begin(), binaries[0].end()) : "";
+}
+
+// PoCL has a cache of its own, and asking it for a binary compiles every kernel a second time.
+bool wantsCache(const DeviceContext& device) {
+  return !device.options.cacheFolder.empty() && device.info.platform != "Portable Computing Language";
+}
+
+// `work` must own all that it uses.
+template <typename Work>
+auto runUnlessStopped(const StopFlag& stop, Work work) {
+  stop.throwIfRequested();
+  std::packaged_task task{std::move(work)};
+  auto result = task.get_future();
+  std::thread thread{std::move(task)};
+  while (result.wait_for(std::chrono::milliseconds{100}) != std::future_status::ready) {
+    if (!stop.requested()) continue;
+    thread.detach();
+    throw Interrupted{};
+  }
+  thread.join();
+  return result.get();
+}
+
+}  // namespace
+
+Program Device::build(const std::string& source, const std::string& options) {
+  requireAnswering(*context_);
+  const ProgramCache cache{context_->options.cacheFolder / "kernels"};
+  const std::string key =
+      fmt::format("{}\n{}\n{}\n{}\n{}", info().platform, info().name, info().driver, options, source);
+  const std::optional<std::string> cached = wantsCache(*context_) ? cache.load(key) : std::nullopt;
+
+  const BuiltProgram built = runUnlessStopped(context_->stop, [device = context_, cached, source, options] {
+    if (const auto loaded = cached ? loadBinary(*device, *cached, options) : std::nullopt)
+      return BuiltProgram{*loaded, ""};
+    const cl::Program program = compileSource(*device, source, options);
+    return BuiltProgram{program, wantsCache(*device) ? binaryOf(program) : ""};
+  });
+
+  try {
+    if (!built.newBinary.empty()) cache.store(key, built.newBinary);
+  } catch (const FileError& error) {
+    if (!context_->cacheFailed.exchange(true))
+      context_->log.print("Kernels will be built anew at each start: {}", error.what());
+  }
+  auto handle = std::make_shared<ProgramHandle>();
+  handle->owner = context_;
+  handle->program = built.program;
+  return handle;
+}
+
+}  // namespace tyto

@@ -1,0 +1,101 @@
+#include "opencl/device.h"
+
+#include "opencl/discovery.h"
+#include "opencl/fill.h"
+#include "opencl/handles.h"
+#include "opencl/wait.h"
+
+namespace tyto {
+namespace {
+
+cl::Device findAgain(const DeviceInfo& info) {
+  const std::vector<FoundDevice> found = discoverDevices();
+  if (info.index < found.size()) {
+    const FoundDevice& candidate = found[info.index];
+    if (candidate.info.name == info.name && candidate.info.pci == info.pci) return candidate.device;
+  }
+  throwDeviceError(CL_DEVICE_NOT_FOUND, "open " + info.name);
+}
+
+// Drivers allocate at first use, so the buffer is used at once.
+cl_int initialise(DeviceContext& device, const cl::Buffer& buffer, std::size_t bytes, const void* contents) {
+  if (contents) return device.allocationQueue.enqueueWriteBuffer(buffer, CL_TRUE, 0, bytes, contents);
+  cl::Event filled;
+  cl_int status = enqueueZeros(device.allocationQueue, buffer, bytes, &filled);
+  if (status == CL_SUCCESS) status = device.allocationQueue.flush();
+  return status == CL_SUCCESS ? waitForEvent(device, filled, std::chrono::steady_clock::now()).status : status;
+}
+
+bool meansNoRoom(cl_int status) {
+  return status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_RESOURCES ||
+         status == CL_OUT_OF_HOST_MEMORY || status == CL_INVALID_BUFFER_SIZE;
+}
+
+DeviceMemoryError noRoom(const DeviceContext& device, std::uint64_t bytes) {
+  return DeviceMemoryError{
+      fmt::format("{} has no room for {:.1f} MiB more, with {:.1f} of its {:.0f} MiB taken by Tyto; close other "
+                  "programs that use it",
+                  device.info.name, bytes / 0x1p20, device.allocatedBytes / 0x1p20, device.info.globalBytes / 0x1p20)};
+}
+
+}  // namespace
+
+DeviceContext::DeviceContext(DeviceInfo deviceInfo, DeviceOptions deviceOptions, Log& deviceLog,
+                             const StopFlag& stopFlag)
+    : info{std::move(deviceInfo)},
+      options{std::move(deviceOptions)},
+      log{deviceLog},
+      stop{stopFlag},
+      device{findAgain(info)} {
+  cl_int status = CL_SUCCESS;
+  context = cl::Context{device, nullptr, nullptr, nullptr, &status};
+  requireSuccess(status, "open " + info.name);
+  allocationQueue = createQueue(0);
+  if (!options.trace.empty()) trace = Trace::open(options.trace);
+}
+
+DeviceContext::~DeviceContext() {
+  leakIfHung(allocationQueue);
+  leakIfHung(context);
+}
+
+cl::CommandQueue DeviceContext::createQueue(cl_command_queue_properties properties) const {
+  requireAnswering(*this);
+  cl_int status = CL_SUCCESS;
+  cl::CommandQueue queue{context, device, properties, &status};
+  requireSuccess(status, "open a queue on " + info.name);
+  return queue;
+}
+
+Device::Device(const DeviceInfo& info, DeviceOptions options, Log& log, const StopFlag& stop)
+    : context_{std::make_shared<DeviceContext>(info, std::move(options), log, stop)} {}
+
+const DeviceInfo& Device::info() const { return context_->info; }
+
+const DeviceOptions& Device::options() const { return context_->options; }
+
+Buffer Device::allocate(std::size_t bytes, const void* contents) {
+  if (bytes == 0) return allocate(1);  // OpenCL has no empty buffers
+  const std::lock_guard lock{context_->allocationMutex};
+  requireAnswering(*context_);
+  // Some drivers grant more than the device has, and then page at a crawl.
+  if (bytes > info().globalBytes - allocatedBytes()) throw noRoom(*context_, bytes);
+
+  auto buffer = std::make_shared<BufferHandle>();
+  buffer->owner = context_;
+  buffer->serial = ++context_->buffersMade;
+  cl_int status = CL_SUCCESS;
+  buffer->memory = cl::Buffer{context_->context, CL_MEM_READ_WRITE, bytes, nullptr, &status};
+  if (status == CL_SUCCESS) status = initialise(*context_, buffer->memory, bytes, contents);
+  if (meansNoRoom(status)) throw noRoom(*context_, bytes);
+  requireSuccess(status, "allocate memory on " + info().name);
+  buffer->bytes = bytes;
+  context_->allocatedBytes += bytes;
+  return buffer;
+}
+
+std::uint64_t Device::allocatedBytes() const { return context_->allocatedBytes; }
+
+std::optional<std::uint64_t> Device::freeBytes() const { return queryFreeBytes(context_->device); }
+
+}  // namespace tyto

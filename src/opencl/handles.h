@@ -1,0 +1,77 @@
+// The driver's objects behind Device, Buffer, Program and Kernel.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "opencl/api.h"
+#include "opencl/device.h"
+#include "opencl/trace.h"
+
+namespace tyto {
+
+// Shared by everything made on one device, so that they can go in any order.
+struct DeviceContext {
+  DeviceContext(DeviceInfo deviceInfo, DeviceOptions deviceOptions, Log& deviceLog, const StopFlag& stopFlag);
+  ~DeviceContext();
+
+  cl::CommandQueue createQueue(cl_command_queue_properties properties) const;
+
+  // Releasing anything on a hung device can block for ever, so `object` is leaked there.
+  template <typename Object>
+  void leakIfHung(Object& object) const {
+    if (hung) object() = nullptr;
+  }
+
+  const DeviceInfo info;
+  const DeviceOptions options;
+  Log& log;
+  const StopFlag& stop;
+  cl::Device device;
+  cl::Context context;
+  std::shared_ptr<Trace> trace;  // null without -trace
+  std::atomic<bool> hung{false}, cacheFailed{false};
+
+  std::mutex allocationMutex;  // guards the next two
+  cl::CommandQueue allocationQueue;
+  std::uint64_t buffersMade = 0;
+  std::atomic<std::uint64_t> allocatedBytes{0};
+};
+
+struct BufferHandle {
+  ~BufferHandle() {
+    owner->allocatedBytes -= bytes;
+    owner->leakIfHung(memory);
+  }
+
+  std::shared_ptr<DeviceContext> owner;
+  cl::Buffer memory;
+  std::uint64_t bytes = 0;
+  std::uint64_t serial = 0;  // never reused, unlike the driver's handle
+};
+
+struct ProgramHandle {
+  ~ProgramHandle() { owner->leakIfHung(program); }
+
+  std::shared_ptr<DeviceContext> owner;
+  cl::Program program;
+};
+
+struct KernelHandle {
+  ~KernelHandle() { program->owner->leakIfHung(kernel); }
+
+  Program program;
+  cl::Kernel kernel;
+  std::string label;
+  std::size_t groupSize = 0;
+  // The type and value of each argument as last set. Buffers go by serial number, so a kernel keeps none alive.
+  std::vector<std::optional<std::pair<std::size_t, std::uint64_t>>> arguments;
+};
+
+}  // namespace tyto

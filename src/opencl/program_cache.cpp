@@ -1,0 +1,63 @@
+#include "opencl/program_cache.h"
+
+#include <algorithm>
+#include <functional>
+#include <vector>
+
+#include "support/files.h"
+#include "support/hashes.h"
+#include "support/locks.h"
+
+namespace tyto {
+namespace {
+
+std::string entryHeader(std::string_view key, std::string_view binary) {
+  return "tyto program 1 " + toHex(Md5{}.update(key).update(binary).digest()) + "\n";
+}
+
+}  // namespace
+
+std::filesystem::path ProgramCache::pathOf(std::string_view key) const {
+  return folder_ / (toHex(Md5{}.update(key).digest()) + ".program");
+}
+
+std::optional<std::string> ProgramCache::load(std::string_view key) const {
+  const std::filesystem::path path = pathOf(key);
+  try {
+    const std::string entry = readFileIfExists(path, mostBytes_).value_or("");
+    std::string binary = entry.substr(entry.find('\n') + 1);
+    if (!entry.starts_with(entryHeader(key, binary))) return std::nullopt;
+    std::error_code readOnly;
+    std::filesystem::last_write_time(path, std::filesystem::file_time_type::clock::now(), readOnly);
+    return binary;
+  } catch (const FileError&) {
+    return std::nullopt;
+  }
+}
+
+void ProgramCache::store(std::string_view key, std::string_view binary) const {
+  createFolders(folder_);
+  const auto lock = ProcessLock::tryAcquire(withSuffix(pathOf(key), ".lock"));
+  if (!lock) return;  // someone else is storing the same
+  replaceFile(pathOf(key), entryHeader(key, binary).append(binary));
+  evict();
+}
+
+void ProgramCache::evict() const {
+  std::error_code gone;
+  std::vector<std::pair<std::filesystem::file_time_type, std::filesystem::path>> entries;
+  for (const std::filesystem::path& path : listFolder(folder_)) {
+    // The stem catches what a crash left half written.
+    if (path.extension() != ".program" && path.stem().extension() != ".program") continue;
+    entries.emplace_back(std::filesystem::last_write_time(path, gone), path);
+  }
+  std::sort(entries.begin(), entries.end(), std::greater<>{});
+  std::uint64_t total = 0;
+  for (const auto& [lastUse, path] : entries) {
+    const std::uint64_t bytes = std::filesystem::file_size(path, gone);
+    if (!gone) total += bytes;
+    if (total > mostBytes_) removeFile(path);
+  }
+}
+
+}  // namespace tyto

@@ -1,0 +1,54 @@
+#include "opencl/wait.h"
+
+#include <algorithm>
+#include <thread>
+
+#include "opencl/pace.h"
+#include "support/system.h"
+
+namespace tyto {
+namespace {
+
+// A CPU driver compiles at the first launch and competes with everything else on the machine.
+// After a stop request the patience is short, so that a GPU that hangs does not hold up the exit.
+Seconds hangLimit(const DeviceContext& device) {
+  const Seconds limit{device.options.hangSeconds.value_or(device.info.gpu ? 60 : 1200)};
+  return device.stop.requested() ? limit / 20 : limit;
+}
+
+}  // namespace
+
+WaitResult waitForEvent(DeviceContext& device, const cl::Event& event, Instant busyUntil) {
+  WaitResult result;
+  Seconds waited{0};
+  for (;;) {
+    const Instant now = std::chrono::steady_clock::now();
+    cl_int state = CL_COMPLETE;
+    result.status = event.getInfo(CL_EVENT_COMMAND_EXECUTION_STATUS, &state);
+    if (result.status == CL_SUCCESS && state < 0) result.status = state;
+    if (result.status != CL_SUCCESS || state == CL_COMPLETE) return result;
+
+    // A long gap between polls means that the process or the machine was suspended, which is not the device's fault.
+    waited += std::min<Seconds>(now - result.lastSeenUnfinished.value_or(now), Seconds{0.5});
+    result.lastSeenUnfinished = now;
+    if (waited > hangLimit(device)) device.hung = true;
+    requireAnswering(device);
+
+    const Seconds pause = Pace::pause(waited, busyUntil - now);
+    if (device.options.yield.value_or(true) && pause.count() > 0) {
+      sleepFor(pause);
+    } else {
+      std::this_thread::yield();
+    }
+  }
+}
+
+void requireAnswering(const DeviceContext& device) {
+  if (!device.hung) return;
+  throw DeviceError{
+      fmt::format("{} has stopped answering: it finished no work in {:.3g} s; check its cooling, power and "
+                  "overclock, and the system log, and reboot if this happens again",
+                  device.info.name, hangLimit(device).count())};
+}
+
+}  // namespace tyto
