@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "primality/fermat.h"
 #include "primality/proof.h"
 #include "primality/task.h"
 
@@ -32,9 +33,6 @@ struct PrpResult {
   std::uint32_t words = 0;  // of the last transform used
   std::optional<ProofInfo> proof;
 };
-
-// Throws InputError unless each factor is above 1 and their product is a proper divisor of M.
-void checkKnownFactors(std::uint32_t exponent, const std::vector<mpz_class>& factors);
 
 // Starts or resumes the test in <folder>/<p>/. Returns nothing, after saving, on a stop request or at the iteration
 // limit. All files stay, so a second call gives the same result; the verified proof lies beside the savefiles, for the

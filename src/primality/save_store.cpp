@@ -49,18 +49,21 @@ bool SaveStore::load(const std::function<void(std::string_view)>& use, NumberedF
   NumberedFiles candidates = listSaves(names_);
   candidates.insert(others_.begin(), others_.end());
   const std::uint64_t maxBytes = 16 * std::uint64_t{residueBytes(names_.exponent)} + (std::uint64_t{64} << 20);
+  std::optional<FileError> unreadable;
   for (const auto& [number, file] : candidates) {
     context_.stop.throwIfRequested();
-    // A file that cannot be read may be sound, so that error ends the task instead of losing its work.
-    const std::string bytes = readFilePart(file, 0, maxBytes);
     try {
-      use(bytes);
+      use(readFilePart(file, 0, maxBytes));
       context_.log.print("{} resuming from {}", names_.exponent, file.string());
       return true;
     } catch (const DamagedFile& damage) {
       setAside(file, damage.what());
+    } catch (const FileError& error) {
+      context_.log.print("{} {}", names_.exponent, error.what());
+      unreadable = error;
     }
   }
+  if (unreadable) throw FileError{unreadable->what()};  // it may be sound, so starting afresh could lose its work
   if (!candidates.empty()) context_.log.print("{} no savefile is usable; starting from the beginning", names_.exponent);
   return false;
 }

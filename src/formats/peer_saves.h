@@ -1,0 +1,28 @@
+// The PRP and LL savefiles of gpuOwl 6 and 7 and of PRPLL, for reading only.
+#pragma once
+
+#include <gmpxx.h>
+
+#include <cstdint>
+#include <string_view>
+
+namespace tyto {
+
+struct PeerSave {
+  std::uint64_t iteration = 0;
+  // LL: the residue. PRP: the Gerbicz product x(0) * x(block) * ... * x(iteration - block).
+  mpz_class value = {};
+  std::uint32_t block = 0;
+  std::uint64_t res64 = 0;  // PRP: of x(iteration), which the file does not hold
+  unsigned errors = 0;
+  double seconds = 0;
+};
+
+// Both throw DamagedFile.
+PeerSave readPeerPrpSave(std::string_view bytes, std::uint32_t exponent);
+PeerSave readPeerLucasLehmerSave(std::string_view bytes, std::uint32_t exponent);
+
+// The iteration that the first line of either kind names; the highest number of all if it cannot be read.
+std::uint64_t peerSaveIteration(std::string_view start);
+
+}  // namespace tyto

@@ -1,0 +1,123 @@
+#include "formats/test_state.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <utility>
+
+#include "engine/mersenne.h"
+
+namespace tyto {
+namespace {
+
+enum class StateKind { prp = 1, certificate = 2, lucasLehmer = 3 };
+
+SaveFile beginState(std::string headline, StateKind kind, std::uint32_t exponent, double seconds) {
+  SaveFile save{std::move(headline)};
+  save.set("kind", static_cast<std::uint64_t>(kind));
+  save.set("exponent", exponent);
+  save.set("milliseconds", std::llround(seconds * 1000));
+  return save;
+}
+
+void requireTask(const SaveFile& save, StateKind kind, std::uint32_t exponent) {
+  if (save.number("kind") != static_cast<std::uint64_t>(kind) || save.number("exponent") != exponent) {
+    throw DamagedFile{"it belongs to another task"};
+  }
+}
+
+double secondsOf(const SaveFile& save) { return static_cast<double>(save.number("milliseconds")) / 1000; }
+
+std::uint32_t smallNumber(const SaveFile& save, std::string_view name) {
+  return static_cast<std::uint32_t>(save.number(name, UINT32_MAX));
+}
+
+void setMilestone(SaveFile& save, const std::string& name, Milestone milestone) {
+  save.set(name + "At", milestone.iteration);
+  save.fields[name] = std::move(milestone.value);
+}
+
+Milestone milestoneOf(const SaveFile& save, const std::string& name, std::uint32_t exponent, std::uint64_t last) {
+  return {save.number(name + "At", last), save.residue(name, exponent)};
+}
+
+SaveFile writeSquaringState(std::string headline, StateKind kind, std::uint32_t exponent, SquaringState state) {
+  SaveFile save = beginState(std::move(headline), kind, exponent, state.seconds);
+  save.set("block", state.block);
+  save.set("errors", state.errors);
+  setMilestone(save, "checked", std::move(state.checked));
+  if (state.unchecked) {
+    setMilestone(save, "unchecked", std::move(state.unchecked->reached));
+    save.fields["product"] = std::move(state.unchecked->product);
+  }
+  return save;
+}
+
+SquaringState readSquaringState(const SaveFile& save, StateKind kind, std::uint32_t exponent, std::uint64_t last) {
+  requireTask(save, kind, exponent);
+  SquaringState state{.checked = milestoneOf(save, "checked", exponent, last),
+                      .block = smallNumber(save, "block"),
+                      .errors = smallNumber(save, "errors"),
+                      .seconds = secondsOf(save)};
+  if (save.has("unchecked")) {
+    state.unchecked = {milestoneOf(save, "unchecked", exponent, last), save.residue("product", exponent)};
+  }
+  const bool ordered = !state.unchecked || state.latest().iteration > state.checked.iteration;
+  if (!ordered || state.block == 0 || state.checked.value == 0) throw DamagedFile{"its fields contradict each other"};
+  return state;
+}
+
+}  // namespace
+
+SaveFile writePrpState(std::uint32_t exponent, SquaringState state) {
+  std::string headline =
+      fmt::format("OWL PRP 13 N=1*2^{}-1 k={} block={} res64={:016x} err={} time={:.3f}", exponent,
+                  state.latest().iteration, state.block, low64(state.latest().value), state.errors, state.seconds);
+  return writeSquaringState(std::move(headline), StateKind::prp, exponent, std::move(state));
+}
+
+SquaringState readPrpState(const SaveFile& save, std::uint32_t exponent) {
+  return readSquaringState(save, StateKind::prp, exponent, exponent);
+}
+
+SaveFile writeCertificateState(std::uint32_t exponent, std::uint32_t startCrc, SquaringState state) {
+  std::string headline = fmt::format("TYTO CERT N=1*2^{}-1 k={}", exponent, state.latest().iteration);
+  SaveFile save = writeSquaringState(std::move(headline), StateKind::certificate, exponent, std::move(state));
+  save.set("startCrc", startCrc);
+  return save;
+}
+
+SquaringState readCertificateState(const SaveFile& save, std::uint32_t exponent, std::uint32_t startCrc,
+                                   std::uint64_t squarings) {
+  if (save.number("startCrc") != startCrc) throw DamagedFile{"it belongs to another start value"};
+  return readSquaringState(save, StateKind::certificate, exponent, squarings);
+}
+
+SaveFile writeLucasLehmerState(std::uint32_t exponent, LucasLehmerState state) {
+  SaveFile save =
+      beginState(fmt::format("OWL LL 13 N=1*2^{}-1 k={} time={:.3f}", exponent, state.latest.iteration, state.seconds),
+                 StateKind::lucasLehmer, exponent, state.seconds);
+  save.set("shift", state.shift);
+  save.set("safe", state.safe);
+  save.set("jacobiErrors", state.jacobiErrors);
+  save.set("roundOffErrors", state.roundOffErrors);
+  save.set("otherErrors", state.otherErrors);
+  if (state.trusted.iteration < state.latest.iteration) setMilestone(save, "trusted", std::move(state.trusted));
+  setMilestone(save, "latest", std::move(state.latest));
+  return save;
+}
+
+LucasLehmerState readLucasLehmerState(const SaveFile& save, std::uint32_t exponent) {
+  requireTask(save, StateKind::lucasLehmer, exponent);
+  const Milestone latest = milestoneOf(save, "latest", exponent, exponent - 3);
+  return {.latest = latest,
+          .trusted = save.has("trusted") ? milestoneOf(save, "trusted", exponent, latest.iteration) : latest,
+          .shift = static_cast<std::uint32_t>(save.number("shift", exponent - 1)),
+          .safe = save.number("safe", 1) != 0,
+          .jacobiErrors = smallNumber(save, "jacobiErrors"),
+          .roundOffErrors = smallNumber(save, "roundOffErrors"),
+          .otherErrors = smallNumber(save, "otherErrors"),
+          .seconds = secondsOf(save)};
+}
+
+}  // namespace tyto

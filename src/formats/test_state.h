@@ -1,0 +1,58 @@
+// What the savefiles of PRP, Cert and LL hold: plain integers, which serve on any transform and device.
+#pragma once
+
+#include <gmpxx.h>
+
+#include <cstdint>
+#include <optional>
+
+#include "formats/savefile.h"
+
+namespace tyto {
+
+struct Milestone {
+  std::uint64_t iteration = 0;
+  mpz_class value;
+};
+
+// Repeated squaring under a Gerbicz check.
+struct SquaringState {
+  // Work since `checked`. It counts only once the check that covers it has passed.
+  struct Unchecked {
+    Milestone reached;
+    mpz_class product;
+  };
+
+  Milestone checked;
+  std::optional<Unchecked> unchecked = {};
+  std::uint32_t block = 1;  // of `unchecked`, or else of the last check
+  unsigned errors = 0;
+  double seconds = 0;
+
+  const Milestone& latest() const { return unchecked ? unchecked->reached : checked; }
+};
+
+struct LucasLehmerState {
+  Milestone latest;         // without a shift
+  Milestone trusted;        // has passed a Jacobi check, or was reached from such a value by doubled blocks
+  std::uint32_t shift = 0;  // at iteration 0
+  bool safe = false;        // an error was seen, so all further blocks are doubled
+  unsigned jacobiErrors = 0, roundOffErrors = 0, otherErrors = 0;
+  double seconds = 0;
+
+  unsigned errors() const { return jacobiErrors + roundOffErrors + otherErrors; }
+};
+
+// Each reader throws DamagedFile if the save is inconsistent or belongs to another task.
+SaveFile writePrpState(std::uint32_t exponent, SquaringState state);
+SquaringState readPrpState(const SaveFile& save, std::uint32_t exponent);
+
+// `startCrc` ties the save to one start value.
+SaveFile writeCertificateState(std::uint32_t exponent, std::uint32_t startCrc, SquaringState state);
+SquaringState readCertificateState(const SaveFile& save, std::uint32_t exponent, std::uint32_t startCrc,
+                                   std::uint64_t squarings);
+
+SaveFile writeLucasLehmerState(std::uint32_t exponent, LucasLehmerState state);
+LucasLehmerState readLucasLehmerState(const SaveFile& save, std::uint32_t exponent);
+
+}  // namespace tyto

@@ -1,0 +1,74 @@
+#include "primality/fermat.h"
+
+#include <numeric>
+#include <optional>
+
+#include "engine/mersenne.h"
+#include "engine/routines.h"
+
+namespace tyto {
+namespace {
+
+mpz_class productOf(const std::vector<mpz_class>& factors) {
+  return std::accumulate(factors.begin(), factors.end(), mpz_class{1}, std::multiplies<mpz_class>{});
+}
+
+mpz_class powerModulo(const mpz_class& base, const mpz_class& exponent, const mpz_class& modulus) {
+  mpz_class result;
+  mpz_powm(result.get_mpz_t(), base.get_mpz_t(), exponent.get_mpz_t(), modulus.get_mpz_t());
+  return result;
+}
+
+// For odd p, M = 1 (mod 3).
+mpz_class dividedByThree(mpz_class x, std::uint32_t p) {
+  x += mersenne(p) * ((3 - mpz_fdiv_ui(x.get_mpz_t(), 3)) % 3);
+  mpz_divexact_ui(x.get_mpz_t(), x.get_mpz_t(), 3);
+  return x;
+}
+
+// 3^(F - 1) mod M, for F dividing M. It is computed twice, and checked modulo F on the host.
+mpz_class powerOfThree(const TaskContext& context, Recovery& recovery, const mpz_class& factor) {
+  const auto once = [&] {
+    Residue x = recovery.engine().load(3);
+    power(recovery.engine(), x, factor - 1, &context.stop);
+    return recovery.engine().read(x);
+  };
+  while (true) {
+    mpz_class value = once();
+    if (value == once() && value % factor == powerModulo(3, factor - 1, factor)) return value;
+    context.log.print("{} the last step of the cofactor test failed its check; repeating it",
+                      recovery.engine().exponent());
+    recovery.failed(recovery.engine().exponent(), recovery.engine().health());
+  }
+}
+
+}  // namespace
+
+void checkKnownFactors(std::uint32_t exponent, const std::vector<mpz_class>& factors) {
+  const auto divides = [&](const mpz_class& factor) { return factor > 1 && powerModulo(2, exponent, factor) == 1; };
+  for (const mpz_class& factor : factors) {
+    if (divides(factor)) continue;
+    throw InputError{fmt::format("{} is not a factor of M{}; correct the known factors", factor.get_str(), exponent)};
+  }
+  if (factors.empty()) return;
+  const mpz_class product = productOf(factors);
+  if (!divides(product)) {
+    throw InputError{fmt::format("the known factors of M{} overlap; name each prime factor only once", exponent)};
+  }
+  if (bitLength(product) == exponent) {
+    throw InputError{
+        fmt::format("the known factors multiply to M{} itself, which leaves no cofactor to test", exponent)};
+  }
+}
+
+FermatOutcome judgeFermat(const TaskContext& context, Recovery& recovery, mpz_class last,
+                          const std::vector<mpz_class>& knownFactors) {
+  const std::uint32_t p = recovery.engine().exponent();
+  const mpz_class residue = dividedByThree(dividedByThree(std::move(last), p), p);
+  if (knownFactors.empty()) return {residue, residue == 1};
+  // The cofactor M / F divides a number if and only if M divides F times that number.
+  const mpz_class factor = productOf(knownFactors);
+  return {residue, reduce((residue - powerOfThree(context, recovery, factor)) * factor, p) == 0};
+}
+
+}  // namespace tyto

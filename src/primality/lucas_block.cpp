@@ -1,0 +1,56 @@
+#include "primality/lucas_block.h"
+
+#include "engine/mersenne.h"
+#include "engine/routines.h"
+#include "primality/recovery.h"
+
+namespace tyto {
+
+LucasBlock::LucasBlock(Engine& engine, const Milestone& start, std::uint32_t shift)
+    : engine_{engine},
+      exponent_{engine.exponent()},
+      iteration_{start.iteration},
+      shift_{shift},
+      loaded_{rotateLeft(start.value, shift, exponent_)},
+      value_{engine.load(loaded_)},
+      loadedIntact_{engine.read(value_) == loaded_} {}
+
+void LucasBlock::advance(std::uint64_t count) {
+  engine_.squareLessTwo(value_, count, shift_);
+  shift_ = shiftAfter(shift_, count, exponent_);
+  iteration_ += count;
+}
+
+std::uint64_t LucasBlock::low64() {
+  const mpz_class shifted = engine_.read(value_);
+  std::uint64_t bits = 0;
+  for (std::uint64_t i = std::min(exponent_, 64u); i-- > 0;) {
+    bits = 2 * bits + mpz_tstbit(shifted.get_mpz_t(), (shift_ + i) % exponent_);
+  }
+  return bits;
+}
+
+bool LucasBlock::isSound() {
+  health_ = worstOf(health_, engine_.health());
+  return health_.sound();
+}
+
+LucasBlock::Outcome LucasBlock::finish() {
+  const mpz_class shifted = reduce(engine_.read(value_), exponent_);
+  const bool readIntact = provablyEqual(engine_, engine_.load(shifted), value_);
+  const bool sound = isSound();
+  Outcome outcome{{iteration_, rotateLeft(shifted, exponent_ - shift_, exponent_)}, health_, {}};
+  // Wiped memory goes 0, -2, 2, 2, ..., and 1 goes to -1, which stays too.
+  const mpz_class& value = outcome.reached.value;
+  const bool stuck = value <= 2 || !isReduced(value + 2, exponent_) || shifted == loaded_;
+  if (stuck && exponent_ >= smallestUndoubledExponent) outcome.fault = "the device returned an illegal value";
+  if (!loadedIntact_ || !readIntact) outcome.fault = "a value was wiped or changed on its way to or from the device";
+  if (!sound) outcome.fault = health_.tooShort() ? "the round-off is too high" : "a work-group timed out";
+  return outcome;
+}
+
+bool jacobiHolds(const mpz_class& value, std::uint32_t exponent) {
+  return mpz_jacobi(mpz_class{value - 2}.get_mpz_t(), mersenne(exponent).get_mpz_t()) == -1;
+}
+
+}  // namespace tyto
