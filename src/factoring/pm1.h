@@ -56,8 +56,8 @@ struct Pm1Outcome {
 };
 
 // Runs or resumes both stages, from the saves in `context.folder`/pm1-<p>. Progress counts bits in stage 1 and points
-// in stage 2, and so does the iteration limit. Collect the result of one job, and clean up, before starting another
-// P-1 job on the same exponent. Throws InputError, FileError, DeviceError or ComputeError.
+// in stage 2; the iteration limit stops whichever count reaches it. Collect the result of one job, and clean up, before
+// starting another P-1 job on the same exponent. Throws InputError, FileError, DeviceError or ComputeError.
 Pm1Outcome runPm1(const Pm1Job& job, const TaskContext& context);
 
 // Call once the result is written. With `keepState` the last save stays, so that a later job extends B1 or B2.

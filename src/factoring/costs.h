@@ -1,0 +1,14 @@
+// What P-1 costs on an engine, by timing it.
+#pragma once
+
+#include "factoring/planner.h"
+#include "primality/task.h"
+
+namespace tyto {
+
+double timeSquaring(Engine& engine, const StopFlag& stop);  // seconds
+
+// A planner for the backend's free memory, with the measured cost of a point.
+Planner measurePlanner(Engine& engine, double secondsPerSquaring, std::uint64_t freeMemory, const StopFlag& stop);
+
+}  // namespace tyto

@@ -1,0 +1,191 @@
+#include <fstream>
+#include <primesieve.hpp>
+#include <random>
+
+#include "factoring/pm1_rig.h"
+#include "factoring/smooth_exponent.h"
+#include "support/errors.h"
+
+namespace tyto {
+namespace {
+
+mpz_class productOf(const Pm1Result& result) {
+  mpz_class product = 1;
+  for (const mpz_class& factor : result.factors) {
+    EXPECT_NE(mpz_probab_prime_p(factor.get_mpz_t(), 25), 0) << factor;
+    product *= factor;
+  }
+  return product;
+}
+
+TEST(Pm1, FindsTheKnownFactorsOfSmallExponents) {
+  std::ifstream table{std::filesystem::path{TYTO_SHARED_DIR} / "known/pm1.tsv"};
+  if (!table) GTEST_SKIP() << "no table of known factors";
+  std::string rest;
+  std::getline(table, rest);
+  std::uint32_t exponent = 0, rows = 0;
+  std::uint64_t b1 = 0, b2 = 0;
+  for (mpz_class factor; table >> exponent >> b1 >> b2 >> factor && std::getline(table, rest); ++rows) {
+    if (exponent > 600'000) break;
+    Pm1Rig rig;
+    rig.backend.memory = 64 << 20;
+    const Pm1Result result = rig.run({.exponent = exponent, .b1 = b1, .b2 = b2});
+    EXPECT_EQ(productOf(result) % factor, 0) << exponent << ": " << factorsOf(result);
+    EXPECT_EQ(result.b1, b1);
+    EXPECT_EQ(result.b2.value_or(b1), b2) << exponent;
+    EXPECT_EQ(result.errors, 0u);
+  }
+  EXPECT_GT(rows, 40u);
+}
+
+// The GCD that P-1 gives by its definition, one prime at a time.
+mpz_class plainGcd(std::uint32_t exponent, std::uint64_t b1, std::uint64_t b2) {
+  const mpz_class modulus = mersenne(exponent);
+  mpz_class x = 3, power;
+  mpz_powm(x.get_mpz_t(), x.get_mpz_t(), smoothExponent(exponent, 0, b1).get_mpz_t(), modulus.get_mpz_t());
+  mpz_class product = x - 1;
+  std::vector<std::uint32_t> primes;
+  if (gcd(product, modulus) == 1) primesieve::generate_primes(b1 + 1, b2, &primes);
+  for (const std::uint32_t prime : primes) {
+    mpz_powm_ui(power.get_mpz_t(), x.get_mpz_t(), prime, modulus.get_mpz_t());
+    product = product * (power - 1) % modulus;
+  }
+  return gcd(product, modulus);
+}
+
+TEST(Pm1, FindsWhatTheDefinitionFindsAndSplitsIt) {
+  std::mt19937 random{67};
+  unsigned severalAtOnce = 0;
+  for (std::uint32_t exponent = 3; exponent < 500; ++exponent) {
+    if (!isPrime(exponent)) continue;
+    const std::uint64_t b1 = 2 + random() % (exponent % 3 == 1 ? 8 : 300), b2 = b1 + random() % 9000;
+    SCOPED_TRACE(fmt::format("p = {}, B1 = {}, B2 = {}", exponent, b1, b2));
+    Pm1Rig rig;
+    rig.backend.memory = rig.bytesForSlots(exponent, 20 + random() % 100);
+    const Pm1Result result = rig.run({.exponent = exponent, .b1 = b1, .b2 = b2});
+    const bool prime = mpz_probab_prime_p(mersenne(exponent).get_mpz_t(), 25) != 0;
+    EXPECT_EQ(productOf(result) % (prime ? 1 : plainGcd(exponent, b1, b2)), 0);
+    EXPECT_EQ(mersenne(exponent) % productOf(result), 0);
+    EXPECT_TRUE(!prime || result.factors.empty());
+    severalAtOnce += result.factors.size() > 1;
+  }
+  EXPECT_GT(severalAtOnce, 10u);
+}
+
+TEST(Pm1, HandlesTheEdgesOfItsRange) {
+  EXPECT_EQ(factorsOf(Pm1Rig{}.run({.exponent = 2, .b1 = 10, .b2 = 100})), "");
+  EXPECT_EQ(factorsOf(Pm1Rig{}.run({.exponent = 11, .b1 = 4, .b2 = 4})), "23 89");
+  EXPECT_EQ(factorsOf(Pm1Rig{}.run({.exponent = 37, .b1 = 2, .b2 = 3})), "223");  // k = 3 divides every D
+  EXPECT_EQ(factorsOf(Pm1Rig{}.run({.exponent = 67, .b1 = 2551, .b2 = 8539})), "193707721 761838257287");
+  EXPECT_THROW(Pm1Rig{}.run({.exponent = 15, .b1 = 10, .b2 = 100}), InputError);
+  EXPECT_THROW(Pm1Rig{}.run({.exponent = 11, .b1 = 10, .b2 = 9}), InputError);
+}
+
+TEST(Pm1, KnownFactorsNeitherEndTheJobNorAreReported) {
+  Pm1Rig rig;
+  const Pm1Result result = rig.run(deepJob);
+  EXPECT_EQ(factorsOf(result), deepFactor);
+  EXPECT_EQ(result.b2, deepJob.b2);
+}
+
+TEST(Pm1, AFactorInStage1SparesStage2) {
+  Pm1Rig rig;
+  const Pm1Result result = rig.run({.exponent = 1039, .b1 = 200, .b2 = 1'000'000'000'000});
+  EXPECT_EQ(factorsOf(result), "5080711");
+  EXPECT_FALSE(result.b2);
+}
+
+TEST(Pm1, AnnouncesChosenBoundsAndKeepsThemOnResuming) {
+  Pm1Rig rig;
+  const Pm1Job job{.exponent = 1277, .factoredBits = 30};
+  rig.runAndStop(job, Phase::stage1, 1);
+  const std::string first = rig.log.lines().front();
+  EXPECT_THAT(first, testing::ContainsRegex("P-1 B1=50000, B2=[0-9]+: [0-9.]+% chance .* about 0:00:"));
+  rig.backend.memory /= 30;
+  const Pm1Result result = rig.run(job);
+  EXPECT_THAT(first, testing::HasSubstr(fmt::format("B1={}, B2={}:", result.b1, result.b2.value())));
+}
+
+TEST(Pm1, APreludeThatCannotPayIsSkipped) {
+  Pm1Rig rig;
+  EXPECT_EQ(rig.start({.exponent = 9973, .factoredBits = 70, .onlyIfWorthwhile = true}).kind,
+            Pm1Outcome::Kind::notWorthwhile);
+  EXPECT_TRUE(std::filesystem::is_empty(rig.folder.path()));
+}
+
+std::uint64_t stage1Res64(const Pm1Rig& rig) {
+  const auto isStage1 = [](const Progress& report) { return report.phase == Phase::stage1; };
+  return std::find_if(rig.reports.rbegin(), rig.reports.rend(), isStage1)->res64.value();
+}
+
+TEST(Pm1, ExtendsB1ForLessThanAFreshStart) {
+  Pm1Rig fresh, extended;
+  const Pm1Job job{.exponent = 1277, .b1 = 12000, .b2 = 12000};
+  fresh.run(job);
+  extended.run({.exponent = 1277, .b1 = 8000, .b2 = 9000});
+  cleanUpPm1(extended.folder.path(), 1277, true);
+  const std::uint64_t before = extended.backend.operations;
+  extended.runAndStop(job, Phase::stage1, 2);
+  const Pm1Result result = extended.run(job);
+  EXPECT_EQ(stage1Res64(extended), stage1Res64(fresh));
+  EXPECT_FALSE(result.b2);
+  EXPECT_LT(extended.backend.operations - before, fresh.backend.operations * 2 / 3);
+}
+
+TEST(Pm1, ExtendsB2AndReportsWhatAKeptStateCovers) {
+  Pm1Rig rig;
+  EXPECT_EQ(factorsOf(rig.run({.exponent = 19249, .b1 = 400, .b2 = 12000})), "");
+  cleanUpPm1(rig.folder.path(), 19249, true);
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator{rig.folder / "pm1-19249"}, {}), 1);
+  rig.reports.clear();
+  EXPECT_EQ(factorsOf(rig.run(lastPrimeJob)), lastPrimeFactor);
+  EXPECT_EQ(rig.reports.front().phase, Phase::stage2);
+
+  const std::uint64_t before = rig.backend.operations;
+  const Pm1Result again = rig.run({.exponent = 19249, .b1 = 300, .b2 = 1000});
+  EXPECT_EQ(std::pair(again.b1, again.b2), std::pair(*lastPrimeJob.b1, lastPrimeJob.b2));
+  EXPECT_EQ(factorsOf(again), lastPrimeFactor);
+  EXPECT_EQ(rig.backend.operations, before);
+
+  cleanUpPm1(rig.folder.path(), 19249, false);
+  EXPECT_TRUE(std::filesystem::is_empty(rig.folder.path()));
+}
+
+TEST(Pm1, ARangeSkippedOnOneJobsWordIsNotCoveredForAnother) {
+  Pm1Rig rig;
+  Pm1Job job{.exponent = 19249, .b1 = 400, .b2 = 24000, .b2Start = 22000};
+  EXPECT_EQ(factorsOf(rig.run(job)), "");
+  job.b2Start = 0;
+  EXPECT_EQ(factorsOf(rig.run(job)), lastPrimeFactor);
+}
+
+TEST(Pm1, BoundsMayChangeMidway) {
+  for (const Phase phase : {Phase::stage1, Phase::stage2}) {
+    for (const auto& [b1, b2] : {std::pair{100, 5'000'000}, {100, 200'000}, {150, 400'000}, {90, 400'000}}) {
+      Pm1Rig rig;
+      Pm1Job other = deepJob;
+      other.b1 = b1;
+      other.b2 = b2;
+      rig.backend.memory = rig.bytesForSlots(1433, 200);
+      rig.runAndStop(other, phase, 1);
+      const Pm1Result result = rig.run(deepJob);
+      EXPECT_GE(result.b1, deepJob.b1);
+      EXPECT_GE(result.b2, deepJob.b2);
+      EXPECT_EQ(factorsOf(result), deepFactor);
+    }
+  }
+}
+
+TEST(Pm1, StopsAtTheIterationLimitOnThatBitsResidue) {
+  Pm1Rig rig;
+  rig.iterationLimit = 333;
+  EXPECT_EQ(rig.start(lastPrimeJob).kind, Pm1Outcome::Kind::stopped);
+  const mpz_class exponent = smoothExponent(19249, 0, 400), leading = exponent >> (bitLength(exponent) - 333);
+  mpz_class x = 3;
+  mpz_powm(x.get_mpz_t(), x.get_mpz_t(), leading.get_mpz_t(), mersenne(19249).get_mpz_t());
+  EXPECT_EQ(rig.reports.back().done, 333u);
+  EXPECT_EQ(rig.reports.back().res64, low64(x));
+}
+
+}  // namespace
+}  // namespace tyto
