@@ -19,3 +19,25 @@ set(TYTO_SHARED_DIR ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "Optional folder 
 foreach(name support engine formats primality factoring opencl transform tune app)
   add_layer_tests(${name})
 endforeach()
+
+if(UNIX)
+  # The stand-in OpenCL layer comes before the ICD loader in the tests that open devices.
+  file(GLOB sources CONFIGURE_DEPENDS stand_in/*.cpp)
+  add_library(opencl_stand_in SHARED ${sources})
+  target_include_directories(opencl_stand_in PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(opencl_stand_in PRIVATE -Wl,--no-as-needed OpenCL::OpenCL ${CMAKE_DL_LIBS})
+  target_link_options(opencl_stand_in PRIVATE -Wl,--exclude-libs,ALL)
+  target_compile_definitions(opencl_stand_in INTERFACE TYTO_STAND_IN_LIBRARY="$<TARGET_FILE:opencl_stand_in>")
+  foreach(name opencl transform tune app)
+    if(TARGET ${name}_tests)
+      target_link_libraries(${name}_tests opencl_stand_in)
+    endif()
+  endforeach()
+
+  # A library with nothing but the name of a GPU driver.
+  file(CONFIGURE OUTPUT empty_driver.cpp CONTENT "")
+  add_library(empty_driver MODULE ${CMAKE_CURRENT_BINARY_DIR}/empty_driver.cpp)
+  target_link_options(empty_driver PRIVATE -Wl,-soname,libnvidia-opencl.so.1)
+  add_dependencies(opencl_tests empty_driver)
+  target_compile_definitions(opencl_tests PRIVATE TYTO_EMPTY_DRIVER="$<TARGET_FILE:empty_driver>")
+endif()

@@ -1,0 +1,35 @@
+// Controls the stand-in OpenCL layer of tests/stand_in, which passes calls on to the first real device and fakes
+// whatever its settings name. Test programs link it; another program gets it through
+//   LD_PRELOAD=<TYTO_STAND_IN_LIBRARY> TYTO_STAND_IN='SETTING;SETTING;...'
+//
+//   gpus=N,N,...        one platform per number, with that many GPUs, named "Stand-in P.D" (0 for a CPU device)
+//   no-platforms        no driver at all
+//   limited             no FP64, 32 KiB of local memory and groups of 256; larger kernels fail to launch
+//   memory=BYTES        allocations past this total fail at first use, though the device reports more
+//   hang-after=N        no event completes once N kernels have been launched
+//   lose-after=N        every command fails once N kernels have been launched
+//   only=P.D            the two faults above strike this GPU alone
+//   miscompile=OLD=>NEW replaces text in every source
+//   miscompile-builds=N ... in the first N sources that hold OLD only
+//   slow-build=MS       each build takes this much longer
+//   refuse-binaries     as after an unannounced change of driver
+#pragma once
+
+extern "C" {
+void configureStandIn(const char* settings);  // also resets the counts
+int standInSourceBuilds();
+int standInLaunches();
+}
+
+namespace tyto {
+
+// Must outlive the devices opened under it.
+class OpenClStandIn {
+public:
+  explicit OpenClStandIn(const char* settings) { configureStandIn(settings); }
+  OpenClStandIn(const OpenClStandIn&) = delete;
+  OpenClStandIn& operator=(const OpenClStandIn&) = delete;
+  ~OpenClStandIn() { configureStandIn(""); }
+};
+
+}  // namespace tyto

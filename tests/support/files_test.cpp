@@ -1,0 +1,111 @@
+#include "support/files.h"
+
+#include <gmock/gmock.h>
+
+#include "helpers/faulty_files.h"
+#include "helpers/temp_folder.h"
+
+#ifndef _WIN32
+#include <sys/resource.h>
+
+#include <csignal>
+#endif
+
+namespace tyto {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+TEST(Files, ReadsUpToTheLimit) {
+  const TempFolder folder;
+  const std::string contents{"a\r\n\0\x1a!", 6};
+  const auto path = folder.write("file", contents);
+  EXPECT_EQ(readFile(path, 6), contents);
+  EXPECT_EQ(readFilePart(path, 4, 100), "\x1a!");
+  EXPECT_EQ(readFilePart(path, 7, 1), "");
+  EXPECT_THAT([&] { readFile(path, 5); },
+              ThrowsMessage<FileError>(AllOf(HasSubstr(path.string()), HasSubstr("6 bytes"))));
+  EXPECT_FALSE(readFileIfExists(folder / "missing", 5));
+  EXPECT_THROW(readFile(folder / "missing", 5), FileError);
+  EXPECT_THROW(readFile(folder.path(), 1 << 20), FileError);
+}
+
+TEST(Files, ACrashAtAnyStepOfAReplacementLeavesTheOldOrTheNew) {
+  const TempFolder folder;
+  std::vector<std::string> survivors;
+  for (int step = 0; step < 3; ++step) {
+    FaultyFiles files;
+    files.crashAt = step;
+    EXPECT_THROW(replaceFile(folder.write("file", "old"), "new"), SimulatedCrash);
+    survivors.push_back(folder.read("file"));
+  }
+  EXPECT_THAT(survivors, ElementsAre("old", "old", "new"));
+}
+
+TEST(Files, AFullDiskLeavesTheOldFileAndNoLitter) {
+  const TempFolder folder;
+  FaultyFiles files;
+  files.diskFullFor = [](const auto&) { return true; };
+  EXPECT_THROW(replaceFile(folder.write("file", "old"), "new"), DiskFullError);
+  EXPECT_EQ(folder.read("file"), "old");
+  EXPECT_THAT(listFolder(folder.path()), ElementsAre(folder / "file"));
+}
+
+TEST(Files, AppendsWholeLines) {
+  const TempFolder folder;
+  appendLine(folder / "new", "one");
+  appendLine(folder / "new", "two");
+  appendLine(folder.write("unfinished", "one"), "two");
+  EXPECT_EQ(folder.read("new"), "one\ntwo\n");
+  EXPECT_EQ(folder.read("unfinished"), "one\ntwo\n");
+}
+
+TEST(Files, ManagesFolders) {
+  const TempFolder folder;
+  EXPECT_GT(freeDiskBytes(folder / "a" / "b"), 0);
+  EXPECT_TRUE(listFolder(folder / "a").empty());
+  createFolders(folder / "a" / "b");
+  folder.write("a/y", "old");
+  renameFile(folder.write("x", "new"), folder / "a" / "y");
+  EXPECT_EQ(folder.read("a/y"), "new");
+  EXPECT_THAT(listFolder(folder / "a"), ElementsAre(folder / "a" / "b", folder / "a" / "y"));
+  EXPECT_THROW(removeFile(folder / "a"), FileError);
+  removeFile(folder / "a" / "b");
+  removeFile(folder / "a" / "b");
+  EXPECT_FALSE(folder.has("a/b"));
+}
+
+#ifndef _WIN32
+
+TEST(Files, ReplacesThroughALinkAndKeepsPermissions) {
+  namespace fs = std::filesystem;
+  const TempFolder folder;
+  const auto privateFile = fs::perms::owner_read | fs::perms::owner_write;
+  fs::permissions(folder.write("target", "old"), privateFile);
+  fs::create_symlink("target", folder / "link");
+  replaceFile(folder / "link", "new");
+  EXPECT_EQ(folder.read("target"), "new");
+  EXPECT_TRUE(fs::is_symlink(folder / "link"));
+  EXPECT_EQ(fs::status(folder / "target").permissions(), privateFile);
+}
+
+TEST(Files, AnAppendThatFailsHalfwayLeavesNothing) {
+  const TempFolder folder;
+  const auto path = folder.write("file", "one\n");
+  rlimit usual{};
+  getrlimit(RLIMIT_FSIZE, &usual);
+  const rlimit small{6, usual.rlim_max};
+  std::signal(SIGXFSZ, SIG_IGN);
+  setrlimit(RLIMIT_FSIZE, &small);
+  EXPECT_THROW(appendLine(path, "too long"), FileError);
+  setrlimit(RLIMIT_FSIZE, &usual);
+  EXPECT_EQ(folder.read("file"), "one\n");
+}
+
+#endif
+
+}  // namespace
+}  // namespace tyto
