@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Checks the layout of all sources, and runs clang-tidy and ShellCheck. The configuration is that of LLVM 14.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+tools/packages.sh libgtest-dev libgmock-dev clang-format clang-tidy shellcheck
+
+find src kernels tests tools \( -name '*.cpp' -o -name '*.h' -o -name '*.cl' \) -exec clang-format --dry-run --Werror {} +
+find .ci/run tools \( -name run -o -name '*.sh' -o -name '*.sbatch' \) -exec shellcheck {} +
+
+# Each target is checked as one translation unit, so the library headers are parsed once per folder.
+cmake -B build-lint -DTYTO_TESTS=ON -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 \
+  -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON >/dev/null
+sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' build-lint/compile_commands.json |
+  xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy -p build-lint --quiet --config-file=.clang-tidy

@@ -1,0 +1,9 @@
+#!/usr/bin/env bash
+# Installs what is missing, then builds and runs the tests. Arguments go to CMake.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+tools/packages.sh libgtest-dev libgmock-dev oclgrind
+cmake -B build -DTYTO_TESTS=ON "$@"
+cmake --build build --parallel "$(nproc)"
+ctest --test-dir build --parallel "$(nproc)" --output-on-failure --timeout 900
