@@ -24,3 +24,8 @@ target_precompile_headers(tyto_opencl PRIVATE opencl/api.h)
 add_layer(transform tyto_engine tyto_opencl)
 add_layer(tune tyto_transform)
 add_layer(app tyto_factoring tyto_tune)
+target_compile_definitions(tyto_app PRIVATE TYTO_VERSION="${PROJECT_VERSION}")
+
+add_executable(tyto app/main.cpp)
+target_link_libraries(tyto tyto_app)
+set_target_properties(tyto PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

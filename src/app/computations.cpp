@@ -1,0 +1,108 @@
+#include "app/computations.h"
+
+#include "app/progress_text.h"
+#include "primality/certificate.h"
+#include "primality/lucas_lehmer.h"
+#include "primality/prp.h"
+
+namespace tyto {
+namespace {
+
+// Logs the transform of each engine, in the line that AutoPrimeNet reads.
+class AnnouncingBackend : public Backend {
+public:
+  AnnouncingBackend(Backend& backend, Log& log) : backend_{backend}, log_{log} {}
+
+  std::unique_ptr<Engine> createEngine(const EngineRequest& request) override {
+    auto engine = backend_.createEngine(request);
+    log_.write(transformLine(*engine));
+    return engine;
+  }
+  std::string name() const override { return backend_.name(); }
+  std::uint64_t freeMemory() const override { return backend_.freeMemory(); }
+
+private:
+  Backend& backend_;
+  Log& log_;
+};
+
+std::optional<Completion> completePrp(const PrpJob& job, const TaskContext& context) {
+  const auto result = runPrp(context, job);
+  if (!result) return {};
+  PrpFindings prp{result->probablePrime, result->res64, result->res2048};
+  if (result->proof) prp.proof = {result->proof->power, result->proof->md5};
+  return Completion{{prp, result->words, result->gerbiczErrors}, result->proof ? result->proof->file : ""};
+}
+
+std::optional<Completion> completeLucasLehmer(const LucasLehmerJob& job, const TaskContext& context) {
+  const auto result = runLucasLehmer(context, job);
+  if (!result) return {};
+  return Completion{{.details = LucasLehmerFindings{result->prime, result->res64, result->shift},
+                     .words = result->words,
+                     .jacobiErrors = result->jacobiErrors,
+                     .roundOffErrors = result->roundOffErrors,
+                     .illegalValues = result->otherErrors}};
+}
+
+std::optional<Completion> completeCertificate(const CertificateJob& job, const TaskContext& context) {
+  const auto result = runCertificate(context, job);
+  if (!result) return {};
+  return Completion{{CertificateFindings{result->sha3Hash}, result->words, result->gerbiczErrors}};
+}
+
+}  // namespace
+
+std::optional<Completion> runSquarings(const Assignment& work, const Options& options, const TaskContext& plain) {
+  AnnouncingBackend backend{plain.backend, plain.log};
+  const TaskContext context{backend,
+                            plain.log,
+                            plain.stop,
+                            plain.folder,
+                            plain.report,
+                            plain.logStep,
+                            plain.iterationLimit,
+                            plain.savesKept,
+                            plain.secondsBetweenSaves};
+  const auto block = static_cast<std::uint32_t>(options.blockLength);
+  if (work.kind == WorkKind::certificate) {
+    return completeCertificate({work.exponent, work.squarings.value_or(0), block}, context);
+  }
+  if (work.kind == WorkKind::lucasLehmer) {
+    return completeLucasLehmer({work.exponent, options.safeLucasLehmer, options.jacobiStep}, context);
+  }
+  return completePrp({work.exponent, work.knownFactors, block, options.proof}, context);
+}
+
+Pm1Job pm1JobFor(const Assignment& work, const Options& options) {
+  const double usuallySaved = work.kind == WorkKind::lucasLehmer && !work.doubleCheck ? 2 : 1;
+  const bool ownBounds = work.b1 || work.b2;
+  return {.exponent = work.exponent,
+          .b1 = ownBounds ? work.b1 : options.b1,
+          .b2 = ownBounds ? work.b2 : options.b2,
+          .b2Ratio = options.b2Ratio,
+          .b2Start = work.b2Start.value_or(0),
+          .factoredBits = work.factoredBits,
+          .testsSaved = work.testsSaved > 0 ? *work.testsSaved : usuallySaved,
+          .onlyIfWorthwhile = work.isTest(),
+          .knownFactors = work.knownFactors};
+}
+
+Completion awaitPm1(std::future<Pm1Result>& gcd, const StopFlag& stop) {
+  while (gcd.wait_for(std::chrono::milliseconds{50}) != std::future_status::ready) stop.throwIfRequested();
+  const Pm1Result result = gcd.get();
+  return {{Pm1Findings{result.b1, result.b2, result.factors}, result.words, result.errors}};
+}
+
+std::string verdictText(const Assignment& work, const Findings& findings) {
+  const std::string number = fmt::format("{}M{}", work.knownFactors.empty() ? "" : "The cofactor of ", work.exponent);
+  if (const auto* pm1 = std::get_if<Pm1Findings>(&findings.details)) {
+    std::string text = number + (pm1->factors.empty() ? " has no factor within these bounds" : " is divisible by");
+    for (const mpz_class& factor : pm1->factors) text += ' ' + factor.get_str();
+    return text;
+  }
+  if (work.kind == WorkKind::certificate) return fmt::format("The certificate of {} is done", number);
+  if (!findings.positive()) return number + " is composite";
+  return number + (work.kind == WorkKind::prp ? " is a probable prime" : " is prime");
+}
+
+}  // namespace tyto

@@ -1,0 +1,32 @@
+// The commands that examine a device or a proof and leave the work folder alone. All throw Interrupted on a stop
+// request.
+#pragma once
+
+#include "app/console.h"
+#include "app/exit_status.h"
+#include "app/processor.h"
+#include "primality/task.h"
+
+namespace tyto {
+
+struct Diagnosis {
+  const Options& options;
+  const Processor& processor;
+  Backend& backend;
+  Console& output;  // for tables
+  Log& log;
+  const StopFlag& stop;
+
+  // For a computation whose progress nobody follows.
+  TaskContext quietContext(std::filesystem::path folder = {}) const {
+    return {backend, log, stop, std::move(folder), [](const Progress&) {}};
+  }
+};
+
+ExitStatus runSelfTest(const Diagnosis& diagnosis);
+ExitStatus runBench(const Diagnosis& diagnosis);
+ExitStatus runTune(const Diagnosis& diagnosis);
+ExitStatus runStress(const Diagnosis& diagnosis);
+ExitStatus runVerify(const Diagnosis& diagnosis);
+
+}  // namespace tyto

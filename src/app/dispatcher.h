@@ -1,0 +1,26 @@
+// Keeps every device supplied with jobs until the work runs out, and decides what each kind of failure means.
+#pragma once
+
+#include <chrono>
+#include <vector>
+
+#include "app/console.h"
+#include "app/exit_status.h"
+#include "app/processor.h"
+
+namespace tyto {
+
+struct RetryPolicy {
+  using Duration = std::chrono::steady_clock::duration;
+  // One pause for each time that a failed device is opened again before it is given up.
+  std::vector<Duration> reopenPauses{std::chrono::seconds{1}, std::chrono::seconds{3}, std::chrono::seconds{8}};
+  Duration pollPeriod = std::chrono::seconds{1};  // between looks for work while a device has room
+  Duration fullDiskPause = std::chrono::seconds{5};
+  Duration failedTaskPause = std::chrono::minutes{10};
+};
+
+// Runs the work files, or the task of the command line.
+ExitStatus runWork(const Options& options, const std::vector<Processor>& processors, Console& console, Log& log,
+                   const StopFlag& stop, const RetryPolicy& policy = {});
+
+}  // namespace tyto

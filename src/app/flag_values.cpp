@@ -1,0 +1,76 @@
+#include "app/flag_values.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "formats/text.h"
+#include "support/errors.h"
+
+namespace tyto {
+namespace {
+
+// The n-th letter of `suffixes` multiplies by unit^(n + 1). Without one, the number is multiplied by `plainScale`.
+std::optional<double> scaledValue(std::string_view text, std::string_view suffixes, double unit, double plainScale) {
+  const auto suffix = text.empty() ? std::string_view::npos : suffixes.find(toLower(text).back());
+  if (suffix != std::string_view::npos) text.remove_suffix(1);
+  const auto number = parseNumber<double>(text);
+  if (!number) return {};
+  return *number * (suffix == std::string_view::npos ? plainScale : std::pow(unit, suffix + 1));
+}
+
+}  // namespace
+
+std::uint64_t countValue(std::string_view text, std::uint64_t least, std::uint64_t most) {
+  const double value = scaledValue(text, "kmgt", 1000, 1).value_or(-1);
+  const double whole = std::round(value);
+  if (std::abs(value - whole) > 1e-14 * whole || whole < static_cast<double>(least) ||
+      whole > static_cast<double>(most)) {
+    throw InputError{fmt::format("{} is not a whole number from {} to {}", excerpt(text), least, most)};
+  }
+  return static_cast<std::uint64_t>(whole);
+}
+
+double realValue(std::string_view text, double least, double most) {
+  const auto value = parseNumber<double>(text);
+  if (!value || *value < least || *value > most) {
+    throw InputError{fmt::format("{} is not a number from {} to {}", excerpt(text), least, most)};
+  }
+  return *value;
+}
+
+std::uint64_t bytesValue(std::string_view text) {
+  std::string size = toLower(text);
+  if (size.ends_with("ib")) size.resize(size.size() - 2);
+  if (size.ends_with("mb") || size.ends_with("gb") || size.ends_with("tb")) size.pop_back();
+  const auto bytes = scaledValue(size, "kmgt", 1024, 0x1p20);
+  if (!bytes || *bytes > 0x1p60) throw InputError{fmt::format("{} is not a size like 800M or 8G", excerpt(text))};
+  return static_cast<std::uint64_t>(std::ceil(*bytes));
+}
+
+std::vector<std::uint32_t> exponentsValue(std::string_view text) {
+  std::vector<std::uint32_t> exponents;
+  if (text.empty()) return exponents;
+  for (const auto field : splitFields(text, ',')) exponents.push_back(parseExponent(field));
+  return exponents;
+}
+
+DeviceChoice listValue(DeviceChoice::By by, std::string_view text) {
+  DeviceChoice choice{by};
+  for (const auto field : splitFields(text, ',')) choice.values.emplace_back(field);
+  return choice;
+}
+
+DeviceChoice devicesValue(std::string_view text) {
+  if (toLower(text) == "all") return {DeviceChoice::By::all};
+  if (toLower(text) == "gmp") return {DeviceChoice::By::host};
+  DeviceChoice choice = listValue(DeviceChoice::By::index, text);
+  for (std::string& value : choice.values) {
+    const auto index = parseNumber<unsigned>(value);
+    if (!index) throw InputError{fmt::format("{} is not all, gmp, or device numbers like 0,2", excerpt(text))};
+    value = fmt::to_string(*index);
+  }
+  return choice;
+}
+
+}  // namespace tyto

@@ -1,0 +1,219 @@
+#include "app/flags.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "app/flag_values.h"
+#include "factoring/pm1.h"
+#include "formats/text.h"
+#include "primality/prp.h"
+#include "support/errors.h"
+
+namespace tyto {
+namespace {
+
+using Value = std::string_view;
+constexpr unsigned mostWorkers = 64;
+
+void setTask(Options& options, WorkKind kind, Value exponent) {
+  options.command = Command::task;
+  options.task = {kind, parseExponent(exponent)};
+}
+
+template <Command command>
+void setCommand(Options& options, Value) {
+  options.command = command;
+}
+
+template <Command command>
+void setFileCommand(Options& options, Value file) {
+  options.command = command;
+  options.file = file;
+}
+
+template <auto member, bool state = true>
+void setSwitch(Options& options, Value) {
+  options.*member = state;
+}
+
+template <auto member>
+void setText(Options& options, Value text) {
+  options.*member = text;
+}
+
+template <auto member, std::uint64_t least, std::uint64_t most = std::uint64_t{1} << 53>
+void setCount(Options& options, Value text) {
+  options.*member = countValue(text, least, most);
+}
+
+FlagGroup commandFlags() {
+  return {
+      "Commands (without one, Tyto runs worktodo.txt)",
+      {{"prp", "P", "PRP test of 2^P - 1", [](Options& o, Value v) { setTask(o, WorkKind::prp, v); }},
+       {"ll", "P", "Lucas-Lehmer test of 2^P - 1", [](Options& o, Value v) { setTask(o, WorkKind::lucasLehmer, v); }},
+       {"pm1", "P", "P-1 factoring of 2^P - 1", [](Options& o, Value v) { setTask(o, WorkKind::pfactor, v); }},
+       {"verify", "FILE", "verify a PRP proof", setFileCommand<Command::verify>},
+       {"selftest", "[FILE]", "check built-in residues, or a table of known answers",
+        setFileCommand<Command::selfTest>},
+       {"bench", "[P,...]", "print the time per squaring",
+        [](Options& o, Value v) {
+          o.command = Command::bench;
+          o.exponents = exponentsValue(v);
+        }},
+       {"tune", "[P,...]", "time every transform for these exponents and remember the fastest",
+        [](Options& o, Value v) {
+          o.command = Command::tune;
+          if (v.empty() || (v.front() >= '0' && v.front() <= '9')) {
+            o.exponents = exponentsValue(v);
+          } else {
+            o.notices.push_back(fmt::format("PRPLL's -tune settings {} have no effect", excerpt(v)));
+          }
+        }},
+       {"stress", "MINUTES", "tell whether the card computes soundly",
+        [](Options& o, Value v) {
+          o.command = Command::stress;
+          o.stressMinutes = realValue(v, 0.001, 1e6);
+        }},
+       {"status", "", "show what the workers in the work folder are doing", setCommand<Command::status>},
+       {"json", "", "with -status: print JSON", setSwitch<&Options::json>},
+       {"version", "", "print the version", setCommand<Command::version>},
+       {"info", "[FFT]", "the same as -h", setCommand<Command::help>},
+       {"h", "", "list the flags, transforms and devices", setCommand<Command::help>, "help"}}};
+}
+
+FlagGroup queueFlags() {
+  return {"Work",
+          {{"dir", "FOLDER", "the work folder (default: the current one)", setText<&Options::folder>},
+           {"pool", "FOLDER", "also run the work of this shared folder", setText<&Options::pool>},
+           {"results", "FILE", "append results here instead of results.txt", setText<&Options::results>},
+           {"wait", "", "when there is no work, wait for some", setSwitch<&Options::wait>},
+           {"smallest", "", "run the smallest exponent first", setSwitch<&Options::smallestFirst>},
+           {"user", "NAME", "the user named in results", setText<&Options::user>},
+           {"cpu", "NAME", "the computer named in results and in the log", setText<&Options::computer>}}};
+}
+
+FlagGroup deviceFlags() {
+  return {"Devices",
+          {{"device", "N,...|all|gmp", "the devices to use (default: the best GPU); gmp is the host's arithmetic",
+            [](Options& o, Value v) { o.devices = devicesValue(v); }, "d"},
+           {"uid", "ID,...", "select devices by unique ID",
+            [](Options& o, Value v) { o.devices = listValue(DeviceChoice::By::uid, v); }},
+           {"pci", "BUS:DEV.FN,...", "select devices by PCI address",
+            [](Options& o, Value v) { o.devices = listValue(DeviceChoice::By::pci, v); }},
+           {"workers", "N", "tasks at once on each device (default: what is fastest)",
+            setCount<&Options::workers, 1, mostWorkers>},
+           {"maxAlloc", "SIZE", "limit on device memory, in MiB or like 8G",
+            [](Options& o, Value v) { o.gpu.maxAlloc = bytesValue(v); }},
+           {"fft", "SPEC", "choose the transform", [](Options& o, Value v) { o.gpu.fft = v; }},
+           {"use", "KEY=V,...", "kernel settings",
+            [](Options& o, Value v) {
+              for (const auto setting : splitFields(v, ',')) {
+                if (!setting.empty()) o.gpu.use.emplace_back(setting);
+              }
+            }},
+           {"yield", "", "sleep while waiting for the device", [](Options& o, Value) { o.device.yield = true; }},
+           {"noyield", "", "let the driver wait in its own way", [](Options& o, Value) { o.device.yield = false; }},
+           {"time", "", "log a profile of the kernels", [](Options& o, Value) { o.device.time = true; }},
+           {"trace", "FILE", "write a timeline that Perfetto opens", [](Options& o, Value v) { o.device.trace = v; }},
+           {"cacheDir", "FOLDER|none", "where built kernels and timings are kept (default: the user's cache)",
+            [](Options& o, Value v) { o.device.cacheFolder = toLower(v) == "none" ? "" : v; }}}};
+}
+
+FlagGroup testFlags() {
+  return {"Tests",
+          {{"iters", "N", "save and stop at iteration N; with -selftest, skip longer rows",
+            setCount<&Options::iterations, 1>},
+           {"log", "N", "iterations between progress lines", setCount<&Options::logStep, 1>},
+           {"nospin", "", "no progress bar", setSwitch<&Options::progressBar, false>},
+           {"block", "N", "the length of a Gerbicz block", setCount<&Options::blockLength, 2, maxGerbiczBlock>},
+           {"jacobi", "N", "iterations between the Jacobi checks of an LL test", setCount<&Options::jacobiStep, 1>},
+           {"ll-safe", "", "run each block of an LL test twice", setSwitch<&Options::safeLucasLehmer>},
+           {"save", "N", "savefiles to keep (default 4)", setCount<&Options::savesKept, 1, 1'000'000>},
+           {"noclean", "", "keep the savefiles of a finished task", setSwitch<&Options::keepSaves>},
+           {"cleanup", "", "delete them (the default, but for -pm1 and Pminus1 lines)",
+            setSwitch<&Options::keepSaves, false>},
+           {"proof", "K", "the proof power; 0 for no proof (default: the best that fits)",
+            [](Options& o, Value v) { o.proof.power = countValue(v, 0, maxProofPower); }},
+           {"proofDisk", "SIZE", "limit on the disk space of one test's proof residues",
+            [](Options& o, Value v) { o.proof.diskBudget = bytesValue(v); }},
+           {"tmpDir", "FOLDER", "where proof residues are stored", [](Options& o, Value v) { o.proof.tmpDir = v; }},
+           {"keep", "proof", "keep the proof residues of a finished test",
+            [](Options& o, Value v) {
+              if (toLower(v) != "proof") throw InputError{"the only value is 'proof'"};
+              o.keepProofResidues = true;
+            }},
+           {"B1", "N", "the bound of P-1 stage 1 (default: what saves most time)",
+            setCount<&Options::b1, 2, Pm1Job::maxB1>},
+           {"B2", "N", "the bound of stage 2", setCount<&Options::b2, 2, Pm1Job::maxB2>},
+           {"rB2", "R", "B2 as a multiple of B1", [](Options& o, Value v) { o.b2Ratio = realValue(v, 1, 1e9); }}}};
+}
+
+FlagGroup peerFlags() {
+  constexpr std::string_view kernels = "it tunes the kernels of gpuOwl or PRPLL";
+  constexpr std::string_view log = "Tyto has one level of logging";
+  return {"Flags of gpuOwl and PRPLL that are accepted and have no effect",
+          {{"carry", "KIND", kernels},
+           {"safeMath", "", kernels},
+           {"unsafeMath", "", kernels},
+           {"binary", "FILE", kernels},
+           {"dump", "FOLDER", kernels},
+           {"ztune", "", kernels},
+           {"carryTune", "", kernels},
+           {"od", "N", "Tyto sets a transform's range from measured round-off"},
+           {"roe", "", "round-off is always watched"},
+           {"cache", "", "kernels are always cached; see -cacheDir"},
+           {"verbose", "[N]", log, nullptr, "v"},
+           {"autoverify", "K", "every proof is verified"},
+           {"from", "N", "Tyto resumes from the newest sound savefile; move newer ones away to go back"},
+           {"mprimeDir", "FOLDER", "Tyto runs P-1 stage 2 itself"}}};
+}
+
+std::size_t editDistance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j < row.size(); ++j) {
+      diagonal = std::exchange(row[j], std::min({row[j] + 1, row[j - 1] + 1, diagonal + (letter != b[j - 1])}));
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+const std::vector<FlagGroup>& flagGroups() {
+  static const std::vector<FlagGroup> groups{commandFlags(), queueFlags(), deviceFlags(), testFlags(), peerFlags()};
+  return groups;
+}
+
+const Flag& findFlag(std::string_view word) {
+  const std::string name = toLower(word.substr(word.starts_with("--") ? 2 : 1, 100));
+  std::string_view nearest;
+  std::size_t nearestDistance = std::min<std::size_t>(4, name.size() / 2 + 1);
+  for (const FlagGroup& group : flagGroups()) {
+    for (const Flag& flag : group.flags) {
+      const std::size_t distance = editDistance(name, toLower(flag.name));
+      if (distance == 0 || name == flag.alias) return flag;
+      if (distance < nearestDistance) std::tie(nearest, nearestDistance) = std::pair{flag.name, distance};
+    }
+  }
+  throw InputError{fmt::format("there is no flag {}; {}", excerpt(word),
+                               nearest.empty() ? "-h lists them" : fmt::format("did you mean -{}?", nearest))};
+}
+
+std::string describeFlags() {
+  std::string text;
+  for (const FlagGroup& group : flagGroups()) {
+    text += fmt::format("\n{}:\n", group.title);
+    for (const Flag& flag : group.flags) {
+      text += fmt::format("  {:<24}{}{}\n", fmt::format("-{} {}", flag.name, flag.valueName), flag.help,
+                          flag.alias.empty() ? "" : fmt::format(" (also -{})", flag.alias));
+    }
+  }
+  return text;
+}
+
+}  // namespace tyto

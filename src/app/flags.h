@@ -1,0 +1,30 @@
+// The table of flags, from which both the reader of options and the help are made.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "app/options.h"
+
+namespace tyto {
+
+struct Flag {
+  std::string_view name;       // without the dash; matched in any case
+  std::string_view valueName;  // empty if it takes no value, in brackets if the value is optional
+  std::string_view help;       // for a flag without `apply`, why it has no effect
+  void (*apply)(Options&, std::string_view value) = nullptr;  // throws InputError
+  std::string_view alias = {};
+};
+
+struct FlagGroup {
+  std::string_view title;
+  std::vector<Flag> flags;
+};
+
+const std::vector<FlagGroup>& flagGroups();
+// `word` has one or two dashes. Throws InputError, suggesting the nearest name, if there is no such flag.
+const Flag& findFlag(std::string_view word);
+std::string describeFlags();
+
+}  // namespace tyto

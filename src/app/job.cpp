@@ -1,0 +1,121 @@
+#include "app/job.h"
+
+#include <fmt/chrono.h>
+
+#include "app/progress_text.h"
+
+namespace tyto {
+namespace {
+
+// A GCD that ends this soon is not worth starting other work beside, and results then keep the order of their lines.
+constexpr std::chrono::milliseconds shortGcd{500};
+
+Progress firstProgress(const Assignment& work) {
+  if (work.wantsP1()) return {.phase = Phase::stage1, .exponent = work.exponent, .res64 = {}};
+  const Phase test = work.kind == WorkKind::prp ? Phase::prp : Phase::lucasLehmer;
+  return {.phase = work.isTest() ? test : Phase::certificate, .exponent = work.exponent, .res64 = {}};
+}
+
+}  // namespace
+
+Job::Job(Claim claim, const Processor& processor, std::shared_ptr<Backend> backend, const JobServices& services)
+    : claim_{std::move(claim)},
+      processor_{processor},
+      backend_{std::move(backend)},
+      services_{services},
+      log_{services.console, claim_.place.logFile, services.options.computer},
+      finisher_{services.options, services.files, log_, services.stop},
+      thread_{&Job::runAndRecord, this} {}
+
+Job::~Job() {
+  stop();
+  thread_.join();
+}
+
+Job::End Job::end() const {
+  if (failure_) std::rethrow_exception(failure_);
+  return end_;
+}
+
+void Job::runAndRecord() {
+  try {
+    end_ = run();
+  } catch (const Interrupted&) {
+    end_ = End::stopped;
+  } catch (...) {
+    failure_ = std::current_exception();
+  }
+  ended_ = true;
+  services_.changed();
+}
+
+Job::End Job::run() {
+  const Assignment& work = claim_.work;
+  const Options& options = services_.options;
+  if (const auto filed = finisher_.resume(claim_.place.folder, work.exponent)) {
+    return filed->sameWork(work) ? End::finished : End::unstarted;
+  }
+  const std::string task = fmt::format("{} M{}", workKeyword(work), work.exponent);
+  log_.print("{} on {}", task, processor_.label);
+  StatusBoard::Entry status{services_.board, processor_.label, task, firstProgress(work)};
+  const auto report = [&](const Progress& progress) {
+    status.update(progress);
+    if (progress.res64 || progress.check != Check::none) log_.write(progressLine(progress));
+  };
+  const TaskContext context{
+      *backend_, log_, stop_, claim_.place.folder, report, options.logStep, options.iterations, options.savesKept};
+  return work.wantsP1() ? runP1(context) : finish(work, runSquarings(work, options, context));
+}
+
+Job::End Job::runP1(const TaskContext& context) {
+  const Assignment& work = claim_.work;
+  Pm1Outcome outcome = runPm1(pm1JobFor(work, services_.options), context);
+  if (outcome.kind == Pm1Outcome::Kind::stopped) return End::stopped;
+  if (outcome.kind == Pm1Outcome::Kind::notWorthwhile) {
+    return finish(work, runSquarings(work, services_.options, context));
+  }
+  if (work.isTest()) return testBesideGcd(outcome.result, context);
+  if (outcome.result.wait_for(shortGcd) != std::future_status::ready) {
+    usesDevice_ = false;
+    services_.changed();
+  }
+  return finish(work, awaitPm1(outcome.result, stop_));
+}
+
+// A factor is filed only after the test has stopped, because its clean-up removes the test's savefiles.
+Job::End Job::testBesideGcd(std::future<Pm1Result>& gcd, const TaskContext& context) {
+  auto factorFound = std::async(std::launch::async, [&]() -> std::optional<Completion> {
+    Completion p1 = awaitPm1(gcd, stop_);
+    if (p1.findings.positive()) {
+      stop();
+      return p1;
+    }
+    finish(claim_.work, p1);
+    return {};
+  });
+  factorFound.wait_for(shortGcd);
+  const Assignment test = claim_.work.afterP1();
+  std::optional<Completion> tested;
+  try {
+    if (!stop_.requested()) tested = runSquarings(test, services_.options, context);
+  } catch (const Interrupted&) {
+    stop();
+  } catch (...) {
+    stop();
+    throw;
+  }
+  if (const auto p1 = factorFound.get()) return finish(claim_.work, p1);
+  return finish(test, tested);
+}
+
+Job::End Job::finish(const Assignment& work, const std::optional<Completion>& completion) {
+  if (!completion) return End::stopped;
+  log_.write(verdictText(work, completion->findings));
+  const Options& options = services_.options;
+  finisher_.finish(claim_.place, work, *completion,
+                   {TYTO_VERSION, operatingSystem(), options.user, options.computer, processor_.name, processor_.uid,
+                    fmt::format("{:%F %T}", fmt::gmtime(std::time(nullptr)))});
+  return End::finished;
+}
+
+}  // namespace tyto

@@ -1,0 +1,128 @@
+#include "app/known_answers.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "formats/text.h"
+#include "formats/work_line.h"
+#include "support/errors.h"
+
+namespace tyto {
+namespace {
+
+using AnswerKind = KnownAnswer::Kind;
+
+class TableRow {
+public:
+  TableRow(const std::vector<std::string>& header, std::string_view line)
+      : header_{header}, cells_{splitFields(line, '\t')} {}
+
+  bool has(std::string_view column) const { return index(column) < header_.size(); }
+  std::string_view text(std::string_view column) const {
+    return has(column) && index(column) < cells_.size() ? cells_[index(column)] : "";
+  }
+  std::uint64_t number(std::string_view column, int base = 10) const {
+    if (const auto value = parseInteger<std::uint64_t>(text(column), base)) return *value;
+    throw InputError{fmt::format("{} is {}, which is not a number", column, excerpt(text(column)))};
+  }
+
+private:
+  std::size_t index(std::string_view column) const {
+    return std::find(header_.begin(), header_.end(), column) - header_.begin();
+  }
+
+  const std::vector<std::string>& header_;
+  std::vector<std::string_view> cells_;
+};
+
+AnswerKind residueKindFromName(const std::string& fileName) {
+  const std::string name = toLower(std::filesystem::path{fileName}.filename().string());
+  if (name.starts_with("ll")) return AnswerKind::llResidue;
+  return name.starts_with("prp") ? AnswerKind::prpResidue : AnswerKind::anyResidue;
+}
+
+void readTestColumns(const TableRow& row, KnownAnswer& answer) {
+  const std::string status = toUpper(row.text("status"));
+  if (status != "P" && status != "C") throw InputError{fmt::format("status {} is neither P nor C", excerpt(status))};
+  answer.kind = row.has("residue_type") || row.has("known_factors") ? AnswerKind::prpTest : AnswerKind::llTest;
+  answer.iterations = answer.exponent;
+  answer.prime = status == "P";
+  answer.knownFactors = parseKnownFactors(row.text("known_factors"), answer.exponent);
+  if (!row.text("res64").empty()) answer.res64 = row.number("res64", 16);
+}
+
+void readFactorColumns(const TableRow& row, KnownAnswer& answer) {
+  answer.kind = AnswerKind::factor;
+  answer.b1 = row.number("b1");
+  answer.b2 = row.number("b2");
+  answer.iterations = answer.b1 * 3 / 2 + answer.b2 / 100;
+  if (answer.factor.set_str(std::string{row.text("factor")}, 10) != 0 || answer.factor < 2) {
+    throw InputError{fmt::format("factor {} is not a number above 1", excerpt(row.text("factor")))};
+  }
+}
+
+KnownAnswer answerOf(const TableRow& row, AnswerKind residueKind) {
+  if (!row.has("exponent") || !(row.has("iterations") || row.has("status") || row.has("factor"))) {
+    throw InputError{"the header needs the tab-separated columns exponent and one of iterations, status and factor"};
+  }
+  KnownAnswer answer{residueKind, parseExponent(row.text("exponent"))};
+  answer.confirmed = row.text("source") != "unconfirmed";
+  if (row.has("iterations")) {
+    answer.iterations = row.number("iterations");
+    answer.res64 = row.number("res64", 16);
+  } else if (row.has("status")) {
+    readTestColumns(row, answer);
+  } else {
+    readFactorColumns(row, answer);
+  }
+  return answer;
+}
+
+}  // namespace
+
+// Computed with GMP alone.
+std::vector<KnownAnswer> builtInAnswers() {
+  return {
+      {AnswerKind::prpTest, 4441, 4441, 0xe276c52c93309180},
+      {AnswerKind::llTest, 4441, 4439, 0x9f1f41f723bd1d5f},
+      {.kind = AnswerKind::factor, .exponent = 4337, .iterations = 100, .b1 = 50, .b2 = 4000, .factor = 159211271},
+      {AnswerKind::prpResidue, 23209, 500, 0xcdb898a818e4a1e8},
+      {AnswerKind::prpResidue, 216091, 300, 0x6d8aca46836aa2a5},
+      {AnswerKind::llResidue, 216091, 300, 0xb9c043f09cdb6b76},
+      {AnswerKind::prpResidue, 1257787, 200, 0x92fd2fa0d7c3041d},
+      {AnswerKind::prpResidue, 6972593, 60, 0xd846c76733d7cf65},
+      {AnswerKind::llResidue, 6972593, 60, 0x0d48c7b740d55325},
+      {AnswerKind::prpResidue, 20996011, 50, 0xbbd71d748477057d},
+      {AnswerKind::prpResidue, 82589933, 40, 0xeb9fb84c349b0f9e},
+      {AnswerKind::llResidue, 82589933, 40, 0xd52cdbbe6d3d529a},
+      {AnswerKind::prpResidue, 148777061, 40, 0x674cab2ae05ce527},
+      {AnswerKind::prpResidue, 332220523, 36, 0x5239337e0c4f2135},
+  };
+}
+
+std::vector<KnownAnswer> parseKnownAnswers(std::string_view text, const std::string& fileName) {
+  const AnswerKind residueKind = residueKindFromName(fileName);
+  std::vector<std::string> header;
+  std::vector<KnownAnswer> answers;
+  std::size_t number = 0;
+  for (const auto line : linesWithEnds(text)) {
+    ++number;
+    if (trimmed(line).empty() || trimmed(line).starts_with('#')) continue;
+    try {
+      if (line.size() > maxLineBytes) throw InputError{"the line is longer than 64 KiB"};
+      if (header.empty()) {
+        for (const auto column : splitFields(line, '\t')) header.push_back(toLower(column));
+      } else {
+        answers.push_back(answerOf({header, line}, residueKind));
+      }
+    } catch (const InputError& error) {
+      throw InputError{fmt::format("{}:{}: {}", fileName, number, error.what())};
+    }
+  }
+  if (answers.empty()) throw InputError{fmt::format("{} has no rows below a header", fileName)};
+  return answers;
+}
+
+}  // namespace tyto

@@ -1,0 +1,137 @@
+// Flags have one dash and may take an optional value, which the usual option libraries cannot express.
+#include "app/options.h"
+
+#include <fmt/format.h>
+
+#include <cctype>
+#include <iomanip>
+#include <sstream>
+
+#include "app/flags.h"
+#include "formats/text.h"
+#include "support/errors.h"
+#include "support/files.h"
+#include "support/system.h"
+
+namespace tyto {
+namespace {
+
+bool looksLikeFlag(std::string_view word) {
+  return word.size() > 1 && word[0] == '-' && !std::isdigit(static_cast<unsigned char>(word[1]));
+}
+
+void applyFlag(const Flag& flag, std::string_view value, Options& options) {
+  if (!flag.apply) return options.notices.push_back(fmt::format("-{} has no effect: {}", flag.name, flag.help));
+  try {
+    flag.apply(options, value);
+  } catch (const InputError& error) {
+    throw InputError{fmt::format("-{}: {}", flag.name, error.what())};
+  }
+}
+
+void applyWords(const std::vector<std::string>& words, Options& options) {
+  std::string_view command;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const std::string_view word = words[i];
+    if (!looksLikeFlag(word)) throw InputError{fmt::format("{} is not a flag; flags start with a dash", excerpt(word))};
+    const auto equals = word.find('=');
+    const Flag& flag = findFlag(word.substr(0, equals));
+    std::string_view value;
+    if (equals != std::string_view::npos) {
+      if (flag.valueName.empty()) throw InputError{fmt::format("-{} takes no value", flag.name)};
+      value = word.substr(equals + 1);
+    } else if (!flag.valueName.empty() && i + 1 < words.size() && !looksLikeFlag(words[i + 1])) {
+      value = words[++i];
+    }
+    if (value.empty() && !flag.valueName.empty() && !flag.valueName.starts_with('[')) {
+      throw InputError{fmt::format("-{0} needs a value: -{0} {1}", flag.name, flag.valueName)};
+    }
+    const Command before = std::exchange(options.command, Command::work);
+    applyFlag(flag, value, options);
+    if (options.command == Command::work || before == Command::help) {
+      options.command = before;
+    } else if (const auto other = std::exchange(command, flag.name);
+               !other.empty() && options.command != Command::help) {
+      throw InputError{fmt::format("-{} and -{} cannot run together; give one of them", other, flag.name)};
+    }
+  }
+}
+
+// A value with spaces stands in double quotes, and a word that starts with # starts a comment.
+std::vector<std::string> configWords(std::string_view line) {
+  if (line.size() > maxLineBytes) throw InputError{"the line is longer than 64 KiB"};
+  if (line.find('\0') != std::string_view::npos) throw InputError{"it holds zero bytes; save the file as UTF-8"};
+  std::istringstream stream{std::string{line}};
+  std::vector<std::string> words;
+  for (std::string word; (stream >> std::ws).good() && stream.peek() != '#'; words.push_back(word)) {
+    if (!(stream >> std::quoted(word, '"', '\0'))) throw InputError{"a quote is not closed"};
+  }
+  return words;
+}
+
+void applyConfigLine(std::string_view line, Options& options) {
+  if (line.starts_with('!')) {
+    options.notices.push_back(fmt::format("{} has no effect: it tunes a transform of PRPLL", excerpt(line)));
+  } else if (!line.starts_with("//") && !line.starts_with(';')) {
+    const auto folder = options.folder;
+    applyWords(configWords(line), options);
+    if (std::exchange(options.folder, folder) != folder) {
+      options.notices.emplace_back("-dir has no effect in config.txt: give it on the command line");
+    }
+  }
+}
+
+void applyConfig(const std::filesystem::path& folder, Options& options) {
+  const auto file = (folder / "config.txt").lexically_normal();
+  const std::string text = readFileIfExists(file, std::uint64_t{1} << 20).value_or("");
+  std::size_t number = 0;
+  for (const auto line : linesWithEnds(text)) {
+    ++number;
+    try {
+      applyConfigLine(trimmed(line), options);
+    } catch (const InputError& error) {
+      throw InputError{fmt::format("{}:{}: {}", file.string(), number, error.what())};
+    }
+  }
+}
+
+void requireFolder(const std::filesystem::path& folder, std::string_view flag) {
+  std::error_code ignored;
+  if (!std::filesystem::is_directory(folder, ignored)) {
+    throw InputError{fmt::format("-{}: there is no folder {}; create it first", flag, folder.string())};
+  }
+}
+
+Options layeredOptions(const std::filesystem::path& folder, const std::vector<std::filesystem::path>& configFolders,
+                       const std::vector<std::string>& arguments) {
+  Options options;
+  options.folder = folder;
+  options.device.cacheFolder = userCacheFolder();
+  for (const auto& configFolder : configFolders) applyConfig(configFolder, options);
+  applyWords(arguments, options);
+  // As in gpuOwl, which changes to the work folder first.
+  for (auto* path : {&options.pool, &options.results}) {
+    if (!path->empty()) *path = options.folder / *path;
+  }
+  std::error_code ignored;
+  if (!options.file.empty() && std::filesystem::exists(options.folder / options.file, ignored)) {
+    options.file = (options.folder / options.file).lexically_normal();
+  }
+  return options;
+}
+
+}  // namespace
+
+Options readOptions(const std::vector<std::string>& arguments) {
+  Options typed = layeredOptions(".", {}, arguments);
+  if (typed.command == Command::help || typed.command == Command::version) return typed;
+  requireFolder(typed.folder, "dir");
+  Options local = layeredOptions(typed.folder, {typed.folder}, arguments);
+  if (local.pool.empty()) return local;
+  requireFolder(local.pool, "pool");
+  Options pooled = layeredOptions(typed.folder, {local.pool, typed.folder}, arguments);
+  if (std::filesystem::equivalent(pooled.pool, pooled.folder)) pooled.pool.clear();
+  return pooled;
+}
+
+}  // namespace tyto

@@ -1,0 +1,87 @@
+#include "app/processor.h"
+
+#include <algorithm>
+
+#include "engine/gmp_engine.h"
+#include "opencl/device_list.h"
+#include "support/system.h"
+#include "support/text.h"
+
+namespace tyto {
+namespace {
+
+using By = DeviceChoice::By;
+
+Processor hostProcessor(const Options& options) {
+  const std::uint64_t memory = options.gpu.maxAlloc != 0 ? options.gpu.maxAlloc : physicalMemoryBytes() / 4;
+  const std::string name = GmpBackend{}.name();
+  return {.label = name, .name = name, .open = [memory] { return std::make_shared<GmpBackend>(memory); }};
+}
+
+Processor deviceProcessor(const DeviceInfo& info, bool oneOfSeveral, const Options& options, Log& log,
+                          const StopFlag& stop) {
+  DeviceOptions deviceOptions = options.device;
+  if (auto& trace = deviceOptions.trace; oneOfSeveral && !trace.empty()) {
+    trace.replace_extension(fmt::format("{}{}", info.index, trace.extension().string()));
+  }
+  GpuOptions gpuOptions = options.gpu;
+  gpuOptions.exhaustiveTuning = options.command == Command::tune;
+  const auto open = [info, deviceOptions, gpuOptions, &log, &stop] {
+    return makeGpuBackend(std::make_shared<Device>(info, deviceOptions, log, stop), gpuOptions, log, stop);
+  };
+  const auto bestWorkers = [info](std::uint32_t exponent) { return bestWorkerCount(info, exponent); };
+  return {fmt::format("device {} ({})", info.index, info.name), info.name, info.uid, info.gpu, open, bestWorkers};
+}
+
+DeviceInfo namedDevice(const std::vector<DeviceInfo>& devices, By by, const std::string& value) {
+  if (by == By::uid) return deviceByUid(devices, value);
+  if (by == By::pci) return deviceByPci(devices, value);
+  return deviceByIndex(devices, parseInteger<unsigned>(value).value_or(0));
+}
+
+std::vector<DeviceInfo> chosenDevices(std::vector<DeviceInfo> devices, const DeviceChoice& choice) {
+  const auto best = defaultDevice(devices);
+  if (choice.by == By::best) return best ? std::vector{*best} : devices;
+  if (choice.by == By::all) {
+    if (best && best->gpu) std::erase_if(devices, [](const DeviceInfo& device) { return !device.gpu; });
+    return devices;
+  }
+  std::vector<DeviceInfo> chosen;
+  for (const std::string& value : choice.values) {
+    const DeviceInfo device = namedDevice(devices, choice.by, value);
+    if (std::any_of(chosen.begin(), chosen.end(), [&](const auto& other) { return other.index == device.index; })) {
+      throw InputError{fmt::format("device {} is named twice; -workers runs several tasks on it", device.index)};
+    }
+    chosen.push_back(device);
+  }
+  return chosen;
+}
+
+}  // namespace
+
+std::vector<Processor> selectProcessors(const Options& options, Log& log, const StopFlag& stop) {
+  if (options.devices.by == By::host) return {hostProcessor(options)};
+  const auto devices = listDevices();
+  const auto chosen = chosenDevices(devices, options.devices);
+  std::vector<Processor> processors;
+  for (const DeviceInfo& device : chosen) {
+    log.print("Device {}", describeDevice(device));
+    processors.push_back(deviceProcessor(device, chosen.size() > 1, options, log, stop));
+  }
+  if (processors.empty()) processors.push_back(hostProcessor(options));
+  if (options.devices.values.empty() && !processors.front().gpu) {
+    log.print("*** NO GPU FOUND: using {}, which is far slower ***", processors.front().label);
+    for (const std::string& advice : hiddenDriverAdvice(devices)) log.write(advice);
+  }
+  return processors;
+}
+
+std::string describeDevices() {
+  const auto devices = listDevices();
+  std::string text = devices.empty() ? "  none\n" : "";
+  for (const DeviceInfo& device : devices) text += fmt::format("  {}\n", describeDevice(device));
+  for (const std::string& advice : hiddenDriverAdvice(devices)) text += advice + '\n';
+  return text;
+}
+
+}  // namespace tyto

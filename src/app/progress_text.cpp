@@ -1,0 +1,77 @@
+#include "app/progress_text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace tyto {
+namespace {
+
+std::string_view progressTag(const Progress& progress) {
+  if (progress.check == Check::failed) return "EE";
+  if (progress.phase == Phase::lucasLehmer) return "LL";
+  if (progress.phase == Phase::stage1) return "P1";
+  return progress.check == Check::passed ? "OK" : "  ";
+}
+
+std::string errorsText(unsigned errors) { return errors == 0 ? "" : fmt::format(" {} errors", errors); }
+
+}  // namespace
+
+std::string_view phaseName(Phase phase) {
+  constexpr std::array<std::string_view, 6> names{"PRP", "LL", "Cert", "proof", "P-1 stage 1", "P-1 stage 2"};
+  return names.at(static_cast<std::size_t>(phase));
+}
+
+double percentDone(const Progress& progress) {
+  if (progress.total == 0) return 0;
+  return std::min(100.0, 100.0 * static_cast<double>(progress.done) / static_cast<double>(progress.total));
+}
+
+double secondsLeft(const Progress& progress) {
+  return static_cast<double>(progress.total - std::min(progress.done, progress.total)) * progress.secondsPerStep;
+}
+
+std::string durationText(double seconds) {
+  const auto whole = std::llround(seconds);
+  if (whole >= 86400) return fmt::format("{}d {:02}:{:02}", whole / 86400, whole / 3600 % 24, whole / 60 % 60);
+  return fmt::format("{:02}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
+}
+
+std::string progressLine(const Progress& progress) {
+  const std::string tail =
+      fmt::format("ETA {}{}{}", durationText(secondsLeft(progress)),
+                  progress.res64 ? fmt::format("; {:016x}", *progress.res64) : "", errorsText(progress.errors));
+  if (progress.phase == Phase::stage2 || progress.phase == Phase::proof) {
+    return fmt::format("{} {} {}/{}: {} {:.2f}%; {}", progress.exponent,
+                       progress.phase == Phase::proof ? "proof" : "P2", progress.done, progress.total,
+                       progressTag(progress), percentDone(progress), tail);
+  }
+  // AutoPrimeNet reads only a whole number before "us/it".
+  const double microseconds = progress.secondsPerStep * 1e6;
+  return fmt::format("{} {} {:9} {:6.2f}%; {:4.0f} us/it ({:.2f}); {}", progress.exponent, progressTag(progress),
+                     progress.done, percentDone(progress), microseconds, microseconds, tail);
+}
+
+std::string progressBar(const Progress& progress) {
+  constexpr std::size_t width = 20;
+  const double percent = percentDone(progress);
+  std::string bar = fmt::format("{} {} [{:<{}}] {:6.2f}%", progress.exponent, phaseName(progress.phase),
+                                std::string(static_cast<std::size_t>(percent / 100 * width), '#'), width, percent);
+  if (progress.secondsPerStep > 0) {
+    bar += fmt::format(" {:.1f} us/it ETA {}", progress.secondsPerStep * 1e6, durationText(secondsLeft(progress)));
+  }
+  return bar + errorsText(progress.errors);
+}
+
+std::string transformLine(const Engine& engine) {
+  if (engine.words() == 0) return fmt::format("{} arithmetic: {}", engine.exponent(), engine.description());
+  const double words = engine.words();
+  const bool mega = words >= 0x1p20;
+  return fmt::format("{} FFT: {:g}{} {} ({:.2f} bpw)", engine.exponent(), words / (mega ? 0x1p20 : 0x1p10),
+                     mega ? 'M' : 'K', engine.description(), engine.exponent() / words);
+}
+
+}  // namespace tyto

@@ -1,0 +1,20 @@
+// Progress in words. The logged lines keep the shape of gpuOwl's, which AutoPrimeNet reads.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "primality/task.h"
+
+namespace tyto {
+
+std::string_view phaseName(Phase phase);
+double percentDone(const Progress& progress);
+double secondsLeft(const Progress& progress);
+std::string durationText(double seconds);  // 1d 02:32, or 02:32:05 below a day
+
+std::string progressLine(const Progress& progress);
+std::string progressBar(const Progress& progress);
+std::string transformLine(const Engine& engine);
+
+}  // namespace tyto

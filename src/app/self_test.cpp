@@ -1,0 +1,205 @@
+// -selftest. Residue rows use the bare engine, with no check or retry to hide a fault; whole tests and P-1 run as
+// real work does, in a scratch folder.
+#include <algorithm>
+#include <atomic>
+#include <random>
+
+#include "app/computations.h"
+#include "app/diagnostics.h"
+#include "app/known_answers.h"
+#include "app/parallel.h"
+#include "engine/mersenne.h"
+#include "formats/text.h"
+#include "primality/lucas_lehmer.h"
+#include "primality/pacer.h"
+#include "primality/prp.h"
+#include "support/files.h"
+
+namespace tyto {
+namespace {
+
+using RowKind = KnownAnswer::Kind;
+using Rows = std::vector<KnownAnswer>;
+
+constexpr std::uint32_t largestBuiltInForCpu = 7'000'000;
+
+class ScratchFolder {
+public:
+  ScratchFolder() {
+    do {
+      path_ = std::filesystem::temp_directory_path() / fmt::format("tyto-selftest-{}", std::random_device{}());
+    } while (!std::filesystem::create_directory(path_));
+  }
+  ScratchFolder(const ScratchFolder&) = delete;
+  ~ScratchFolder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+  }
+  const std::filesystem::path& path() const { return path_; }
+
+private:
+  std::filesystem::path path_;
+};
+
+bool isResidueRow(const KnownAnswer& row) { return row.kind == RowKind::prpResidue || row.kind == RowKind::llResidue; }
+
+// The sequence of a PRP or an LL test, carried on from row to row.
+class Sequence {
+public:
+  Sequence(const TaskContext& context, const KnownAnswer& row)
+      : lucasLehmer_{row.kind == RowKind::llResidue},
+        engine_{context.backend.createEngine(
+            {.exponent = row.exponent, .workload = lucasLehmer_ ? Workload::squareLessTwo : Workload::square})},
+        x_{engine_->load(reduce(lucasLehmer_ ? 4 : 3, row.exponent))},
+        pacer_{context, Phase::prp, row.exponent, 0} {}
+
+  std::uint64_t res64At(std::uint64_t iteration) {
+    const auto work = [this](std::uint64_t count) {
+      lucasLehmer_ ? engine_->squareLessTwo(x_, count, 0) : engine_->square(x_, count);
+    };
+    if (!pacer_.run(iteration - pacer_.done(), work)) throw Interrupted{};
+    return engine_->low64(x_);
+  }
+  Engine& engine() { return *engine_; }
+
+private:
+  bool lucasLehmer_;
+  std::unique_ptr<Engine> engine_;
+  Residue x_;
+  Pacer pacer_;
+};
+
+// The cheapest row that matches as PRP or as LL tells what the table holds.
+void settleResidueKind(Rows& rows, const TaskContext& context) {
+  if (rows.empty() || rows.front().kind != RowKind::anyResidue) return;
+  KnownAnswer probe = *std::min_element(rows.begin(), rows.end(), [](const auto& a, const auto& b) {
+    return a.exponent * a.iterations < b.exponent * b.iterations;
+  });
+  probe.kind = RowKind::llResidue;
+  const bool lucasLehmer = Sequence{context, probe}.res64At(probe.iterations) == probe.res64;
+  for (KnownAnswer& row : rows) row.kind = lucasLehmer ? RowKind::llResidue : RowKind::prpResidue;
+}
+
+// Neighbouring rows that one sequence passes through form a group.
+std::vector<Rows> groupRows(const Rows& rows) {
+  std::vector<Rows> groups;
+  for (const KnownAnswer& row : rows) {
+    const KnownAnswer* last = groups.empty() ? nullptr : &groups.back().back();
+    const bool follows = last && isResidueRow(row) && last->kind == row.kind && last->exponent == row.exponent &&
+                         last->iterations <= row.iterations;
+    (follows ? groups.back() : groups.emplace_back()).push_back(row);
+  }
+  return groups;
+}
+
+std::string rowName(const KnownAnswer& row) {
+  if (row.kind == RowKind::factor) return fmt::format("P-1 {} B1={} B2={}", row.exponent, row.b1, row.b2);
+  const char* test = row.kind == RowKind::prpResidue || row.kind == RowKind::prpTest ? "PRP" : "LL";
+  if (isResidueRow(row)) return fmt::format("{} {} at {}", test, row.exponent, row.iterations);
+  return fmt::format("{} {} {}", test, row.exponent, row.knownFactors.empty() ? "in full" : "cofactor");
+}
+
+std::string testAnswerText(bool prime, std::optional<std::uint64_t> res64) {
+  return fmt::format("{}{}", prime ? "P" : "C", res64 ? fmt::format(" {:016x}", *res64) : "");
+}
+
+class SelfTest {
+public:
+  explicit SelfTest(const Diagnosis& diagnosis) : diagnosis_{diagnosis} {}
+
+  ExitStatus run(Rows rows) {
+    const Options& options = diagnosis_.options;
+    const std::size_t skipped = std::erase_if(rows, [&](const KnownAnswer& row) {
+      const bool tooLarge = options.file.empty() && !diagnosis_.processor.gpu && row.exponent > largestBuiltInForCpu;
+      return tooLarge || (options.iterations && row.iterations > *options.iterations);
+    });
+    if (rows.empty()) throw InputError{"-iters leaves no row to test"};
+    settleResidueKind(rows, diagnosis_.quietContext());
+    const std::vector<Rows> groups = groupRows(rows);
+    std::atomic<std::size_t> next{0};
+    inParallel(options.workers.value_or(1), [&](std::size_t) {
+      for (std::size_t i = next++; i < groups.size(); i = next++) runGroup(groups[i]);
+    });
+    diagnosis_.output.writeLine(fmt::format("Self-test on {}: {} of {} rows match, {} wrong, {} not run, {} skipped",
+                                            diagnosis_.processor.label, matched_.load(), rows.size(), wrong_.load(),
+                                            notRun_.load(), skipped));
+    return wrong_ > 0 ? ExitStatus::wrongAnswers : failure_.load();
+  }
+
+private:
+  void runGroup(const Rows& group) {
+    diagnosis_.stop.throwIfRequested();
+    std::size_t done = 0;
+    try {
+      if (!isResidueRow(group.front())) return runWhole(group.front());
+      const TaskContext context = diagnosis_.quietContext();
+      Sequence sequence{context, group.front()};
+      for (; done < group.size(); ++done) judgeResidue(group[done], sequence);
+    } catch (const Interrupted&) {
+      throw;
+    } catch (const std::exception& error) {
+      notRun_ += group.size() - done;
+      failure_ = exitStatusOf(error);
+      diagnosis_.output.writeLine(fmt::format("NOT RUN   {}: {}", rowName(group[done]), error.what()));
+    }
+  }
+
+  void judgeResidue(const KnownAnswer& row, Sequence& sequence) {
+    const std::uint64_t res64 = sequence.res64At(row.iterations);
+    const std::string how =
+        fmt::format(" ({}, round-off {:.3f})", sequence.engine().description(), sequence.engine().health().roundOff);
+    judge(row, res64 == row.res64, fmt::format("{:016x}{}", res64, how), fmt::format("{:016x}", row.res64.value_or(0)));
+  }
+
+  void runWhole(const KnownAnswer& row) {
+    const ScratchFolder scratch;
+    const TaskContext context = diagnosis_.quietContext(scratch.path());
+    if (row.kind == RowKind::factor) return judgeFactor(row, context);
+    if (row.kind == RowKind::llTest) {
+      const auto result = runLucasLehmer(context, {row.exponent});
+      if (!result) throw Interrupted{};
+      return judgeTest(row, result->prime, result->res64,
+                       result->jacobiErrors + result->roundOffErrors + result->otherErrors);
+    }
+    const auto result = runPrp(context, {row.exponent, row.knownFactors, 0, {.power = 0}});
+    if (!result) throw Interrupted{};
+    judgeTest(row, result->probablePrime, result->res64, result->gerbiczErrors);
+  }
+
+  void judgeTest(const KnownAnswer& row, bool prime, std::uint64_t res64, unsigned errors) {
+    judge(row, prime == row.prime && res64 == row.res64.value_or(res64) && errors == 0,
+          testAnswerText(prime, res64) + (errors > 0 ? fmt::format(" after {} errors", errors) : ""),
+          testAnswerText(row.prime, row.res64));
+  }
+
+  void judgeFactor(const KnownAnswer& row, const TaskContext& context) {
+    Pm1Outcome outcome = runPm1({row.exponent, row.b1, row.b2}, context);
+    if (outcome.kind != Pm1Outcome::Kind::computed) throw Interrupted{};
+    const Findings findings = awaitPm1(outcome.result, context.stop).findings;
+    mpz_class product = 1;
+    for (const mpz_class& factor : std::get<Pm1Findings>(findings.details).factors) product *= factor;
+    judge(row, product % row.factor == 0, product.get_str(), row.factor.get_str());
+  }
+
+  void judge(const KnownAnswer& row, bool matches, const std::string& got, const std::string& expected) {
+    if (matches) ++matched_;
+    if (!matches && row.confirmed) ++wrong_;
+    const char* verdict = row.confirmed ? "MISMATCH" : "DIFFERS";
+    diagnosis_.output.writeLine(fmt::format("{:<9} {}: {}{}", matches ? "OK" : verdict, rowName(row), got,
+                                            matches ? "" : ", expected " + expected));
+  }
+
+  const Diagnosis& diagnosis_;
+  std::atomic<std::size_t> matched_{0}, wrong_{0}, notRun_{0};
+  std::atomic<ExitStatus> failure_{ExitStatus::success};
+};
+
+}  // namespace
+
+ExitStatus runSelfTest(const Diagnosis& diagnosis) {
+  const auto& file = diagnosis.options.file;
+  return SelfTest{diagnosis}.run(file.empty() ? builtInAnswers()
+                                              : parseKnownAnswers(readFile(file, maxTextFileBytes), file.string()));
+}
+
+}  // namespace tyto

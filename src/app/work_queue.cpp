@@ -1,0 +1,123 @@
+#include "app/work_queue.h"
+
+#include <algorithm>
+
+#include "support/files.h"
+
+namespace tyto {
+namespace {
+
+std::string taskKey(const WorkPlace& place, const Assignment& work) {
+  return place.workFile.string() + '\n' + formatWorkLine(work);
+}
+
+}  // namespace
+
+std::optional<ProcessLock> lockExponent(const std::filesystem::path& folder, std::uint32_t exponent) {
+  createFolders(stateFolder(folder));
+  return ProcessLock::tryAcquire(stateFolder(folder) / fmt::format("{}.claim", exponent));
+}
+
+std::optional<WorkQueue::Source> WorkQueue::readSource(const WorkPlace& place) {
+  const auto complain = [&](const std::exception& error) {
+    leftovers_.unreadable = exitStatusOf(error);
+    if (complaints_.insert(error.what()).second) log_.write(error.what());
+  };
+  try {
+    try {
+      files_.takeAdditions(place.workFile);
+    } catch (const FileError& error) {
+      complain(error);
+    }
+    return Source{place, files_.read(place.workFile)};
+  } catch (const FileError& error) {
+    complain(error);
+  } catch (const InputError& error) {
+    complain(error);
+  }
+  return {};
+}
+
+std::vector<WorkQueue::Source> WorkQueue::readSources(const std::vector<const Claim*>& running) {
+  if (options_.command == Command::task) {
+    return {{workPlace(options_, options_.folder, ""), std::make_shared<WorkFile>(formatWorkLine(options_.task))}};
+  }
+  const auto turn = [&](const WorkPlace& place) {
+    const auto busy = std::count_if(running.begin(), running.end(),
+                                    [&](const Claim* claim) { return claim->place.workFile == place.workFile; });
+    return std::pair{busy, lastServed_[place.workFile]};
+  };
+  std::vector<Source> sources;
+  for (const auto& folder : workFolders(options_)) {
+    auto places = findWorkPlaces(options_, folder);
+    std::stable_sort(places.begin(), places.end(), [&](const auto& a, const auto& b) { return turn(a) < turn(b); });
+    for (const WorkPlace& place : places) {
+      if (auto source = readSource(place)) sources.push_back(std::move(*source));
+    }
+  }
+  return sources;
+}
+
+std::vector<WorkQueue::Candidate> WorkQueue::candidates(const std::vector<Source>& sources) {
+  std::vector<Candidate> all;
+  for (const Source& source : sources) {
+    for (const WorkFile::Line& line : source.file->lines()) {
+      if (line.content->lineClass == LineClass::task) {
+        all.push_back({&source, &line});
+      } else if (line.content->lineClass != LineClass::foreign) {
+        ++leftovers_.unusableLines;
+      }
+    }
+  }
+  if (options_.smallestFirst) {
+    std::stable_sort(all.begin(), all.end(), [](const Candidate& a, const Candidate& b) {
+      return a.line->content->assignment.exponent < b.line->content->assignment.exponent;
+    });
+  }
+  std::stable_partition(all.begin(), all.end(), [](const Candidate& candidate) {
+    return candidate.line->content->assignment.kind == WorkKind::certificate;
+  });
+  return all;
+}
+
+std::optional<Claim> WorkQueue::tryClaim(const Candidate& candidate) {
+  const WorkPlace& place = candidate.source->place;
+  const Assignment& work = candidate.line->content->assignment;
+  auto lock = lockExponent(place.folder, work.exponent);
+  if (!lock) {
+    ++leftovers_.claimedElsewhere;
+    return {};
+  }
+  if (place.workFile.empty()) return Claim{place, work, fmt::format("M{}", work.exponent), std::move(*lock)};
+  // Another process may have finished the task since the file was read.
+  const auto file = files_.read(place.workFile);
+  const WorkFile::Line* line = file->find(work);
+  if (!line) return {};
+  lastServed_[place.workFile] = Clock::now();
+  return Claim{place, line->content->assignment, fmt::format("{}:{}", place.workFile.string(), line->number),
+               std::move(*lock)};
+}
+
+std::optional<Claim> WorkQueue::claimNext(const std::vector<const Claim*>& running,
+                                          const std::function<bool(const Assignment&)>& fits) {
+  leftovers_ = {};
+  std::erase_if(setAsideUntil_, [now = Clock::now()](const auto& entry) { return entry.second <= now; });
+  const auto sources = readSources(running);
+  for (const Candidate& candidate : candidates(sources)) {
+    const WorkPlace& place = candidate.source->place;
+    const Assignment& work = candidate.line->content->assignment;
+    const bool busy = std::any_of(running.begin(), running.end(), [&](const Claim* claim) {
+      return claim->work.exponent == work.exponent && claim->place.folder == place.folder;
+    });
+    if (busy || setAsideUntil_.contains(taskKey(place, work))) continue;
+    if (!fits(work)) break;
+    if (auto claim = tryClaim(candidate)) return claim;
+  }
+  return {};
+}
+
+void WorkQueue::setAside(const Claim& claim, Clock::duration pause) {
+  setAsideUntil_[taskKey(claim.place, claim.work)] = Clock::now() + pause;
+}
+
+}  // namespace tyto
