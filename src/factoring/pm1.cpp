@@ -54,7 +54,7 @@ private:
   // The engine with no spare bits, timed when it is first needed.
   Recovery& plain() {
     if (!plain_) {
-      plain_.reset(new Recovery(session_.makeRecovery(0)));
+      plain_.reset(new Recovery(session_.makeRecovery(Workload::squareAndTriple, 0)));
       freeMemory_ = context_.backend.freeMemory();
       secondsPerSquaring_ = timeSquaring(plain_->engine(), context_.stop);
     }

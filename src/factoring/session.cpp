@@ -38,9 +38,9 @@ void Pm1Session::save() {
   unsaved_ = false;
 }
 
-Recovery Pm1Session::makeRecovery(double spareBits) const {
+Recovery Pm1Session::makeRecovery(Workload workload, double spareBits) const {
   return {context,
-          {.exponent = state.exponent, .spareBits = spareBits},
+          {.exponent = state.exponent, .spareBits = spareBits, .workload = workload},
           pm1SaveNames(context.folder, state.exponent).folder};
 }
 

@@ -166,7 +166,7 @@ void logPlan(Pm1Session& session, const Stage2Plan& plan, const Coverage& rest, 
 
 Stage2End runStage2(Pm1Session& session, const Stage2Range& range) {
   Pm1State& state = session.state;
-  Recovery recovery = session.makeRecovery(spareBitsFor(range.maxRoots));
+  Recovery recovery = session.makeRecovery(Workload::multiply, spareBitsFor(range.maxRoots));
   std::uint64_t memory = session.context.backend.freeMemory();
   for (;;) {
     std::unique_ptr<Spectra> spectra = recovery.engine().spectra();
