@@ -1,0 +1,199 @@
+// Wrong answers from the device must never reach a result.
+#include <cstdlib>
+#include <random>
+
+#include "primality/workbench.h"
+
+namespace tyto {
+namespace {
+
+TEST(Answers, AFlipAtTheLastIterationOrReadBackIsCaughtAndCounted) {
+  Workbench clean;
+  clean.run(plainPrp);
+  // The last segment has 23 iterations, and its check makes 7 + 10 more squarings.
+  const std::uint64_t lastIteration = clean.backend.count(Operation::square) - 17 - 1;
+  const std::uint64_t lastRead = clean.backend.count(Operation::read) - 1;
+  for (const auto& [operation, index] : {std::pair{Operation::square, std::uint64_t{222}},
+                                         {Operation::square, lastIteration - 1},
+                                         {Operation::square, lastIteration},
+                                         {Operation::read, lastRead}}) {
+    Workbench bench;
+    bench.backend.inject(operation, index, Fault::flipBit);
+    const PrpResult result = bench.run(plainPrp).value();
+    EXPECT_EQ(result.res64, prp523);
+    EXPECT_EQ(result.gerbiczErrors, 1u);
+    EXPECT_EQ(bench.backend.requests.size(), 1u);
+  }
+}
+
+// Runs `expectRight` once for each operation of a clean run, with `length` operations from that one on going wrong.
+void forEveryFaultSite(Fault fault, std::uint64_t length, std::uint64_t stride,
+                       const std::function<void(Workbench&)>& expectRight) {
+  for (std::uint64_t first = 0;; first += stride) {
+    SCOPED_TRACE(testing::Message{} << "fault " << static_cast<int>(fault) << " at operation " << first);
+    Workbench bench;
+    bench.backend.faultAt = [=](const FaultSite& site) { return site.overall - first < length ? fault : Fault::none; };
+    expectRight(bench);
+    if (bench.backend.faultsInjected == 0 || testing::Test::HasFailure()) return;
+  }
+}
+
+TEST(Answers, NoSingleFaultChangesACofactorResult) {
+  const PrpJob job{.exponent = 79, .knownFactors = {2687, 202029703}, .block = 9, .proof = {.power = 0}};
+  for (const Fault fault : {Fault::flipBit, Fault::zero, Fault::stale}) {
+    forEveryFaultSite(fault, 1, fault == Fault::flipBit ? 1 : 3, [&](Workbench& bench) {
+      const PrpResult result = bench.run(job).value();
+      EXPECT_EQ(result.res64, low64(fermatByGmp(79)));
+      EXPECT_TRUE(result.probablePrime);
+    });
+  }
+}
+
+TEST(Answers, ADeviceThatSkipsAWholeBlockIsCaught) {
+  // A block is 10 squarings and the 4 operations on the product.
+  forEveryFaultSite(Fault::stale, 14, 5,
+                    [](Workbench& bench) { EXPECT_EQ(bench.run(plainPrp).value().res64, prp523); });
+}
+
+TEST(Answers, NoSingleFaultChangesASafeLucasLehmerResult) {
+  for (const Fault fault : {Fault::flipBit, Fault::zero, Fault::stale}) {
+    forEveryFaultSite(fault, 1, 1, [](Workbench& bench) {
+      EXPECT_EQ(bench.run(LucasLehmerJob{.exponent = 67, .safe = true}).value().res64, low64(lucasByGmp(65, 67)));
+    });
+  }
+}
+
+TEST(Answers, ADeadDeviceGivesAnErrorAndLeavesTheSaves) {
+  for (const Fault fault : {Fault::zero, Fault::stale, Fault::flipBit}) {
+    Workbench bench;
+    bench.folder.write("M523.cert", toBytes(3, 66));
+    const auto expectError = [&](const auto& job) {
+      bench.runTo(job, 200);
+      bench.backend.faultAt = [&, from = bench.backend.operations + 130](const FaultSite& site) {
+        return site.overall >= from ? fault : Fault::none;
+      };
+      EXPECT_THROW(bench.run(job), ComputeError);
+      EXPECT_TRUE(bench.backend.requests.back().cautious);
+      bench.backend.faultAt = {};
+      return bench.run(job).value();
+    };
+    const PrpResult prp = expectError(plainPrp);
+    EXPECT_EQ(prp.res64, prp523);
+    EXPECT_EQ(prp.gerbiczErrors, Recovery::maxFailuresInARow);
+    EXPECT_EQ(expectError(CertificateJob{523, 400}).sha3Hash, certificateHashByGmp(3, 400, 523));
+    EXPECT_EQ(expectError(LucasLehmerJob{523}).res64, lucas523);
+  }
+}
+
+TEST(Answers, FailuresFarApartDoNotAddUp) {
+  Workbench bench;
+  bench.backend.faultAt = [](const FaultSite& site) {
+    return site.operation == Operation::square && site.index % 400 == 399 ? Fault::flipBit : Fault::none;
+  };
+  const PrpResult result = bench.run(PrpJob{.exponent = 4423, .block = 10, .proof = {.power = 0}}).value();
+  EXPECT_TRUE(result.probablePrime);
+  EXPECT_GT(result.gerbiczErrors, Recovery::maxFailuresInARow);
+  EXPECT_EQ(bench.backend.requests.size(), 1u);
+}
+
+template <typename Job>
+void expectOneRememberedStepUp(const Job& job, Fault fault, std::uint64_t res64) {
+  Workbench bench;
+  bench.backend.faultAt = [=](const FaultSite& site) {
+    const bool tooShort = site.request.minWords <= 1000 && site.operation == Operation::square;
+    return tooShort && site.index > 150 ? fault : Fault::none;
+  };
+  bench.runTo(job, 400);
+  const unsigned faults = bench.backend.faultsInjected;
+  const auto result = bench.run(job).value();
+  EXPECT_EQ(result.res64, res64);
+  EXPECT_EQ(result.words, 2000u);
+  EXPECT_EQ(bench.backend.faultsInjected, faults);
+  EXPECT_EQ(bench.backend.requests.size(), 3u);
+}
+
+TEST(Answers, ARoundOffFailureStepsUpOnceAndIsRemembered) {
+  for (const Fault fault : {Fault::roundOff, Fault::nearRoundOff}) {
+    expectOneRememberedStepUp(plainPrp, fault, prp523);
+    expectOneRememberedStepUp(LucasLehmerJob{523}, fault, lucas523);
+  }
+}
+
+TEST(Answers, OneAccidentDoesNotLengthenTheTransform) {
+  for (const Fault fault : {Fault::roundOff, Fault::timeOut}) {
+    Workbench bench;
+    bench.backend.inject(Operation::square, 150, fault);
+    EXPECT_EQ(bench.run(plainPrp).value().words, 1000u);
+  }
+}
+
+TEST(Answers, ALongerTransformThatDidNotHelpIsForgotten) {
+  Workbench bench;
+  bench.backend.faultAt = [](const FaultSite&) { return Fault::roundOff; };
+  EXPECT_THROW(bench.run(plainPrp), ComputeError);
+  bench.backend.faultAt = {};
+  EXPECT_EQ(bench.run(plainPrp).value().words, 1000u);
+}
+
+TEST(Answers, TheCautiousKernelsTakeOverFromBrokenOnes) {
+  Workbench bench;
+  bench.backend.faultAt = [](const FaultSite& site) {
+    return !site.request.cautious && site.operation == Operation::square ? Fault::flipBit : Fault::none;
+  };
+  EXPECT_EQ(bench.run(plainPrp).value().res64, prp523);
+  EXPECT_TRUE(bench.log.contains("cautious"));
+}
+
+// One random bit flip in a random operation of each run. TYTO_BIT_FLIPS sets the number of runs of each kind.
+// Returns how many results were wrong. `isRight` runs the task, and tells whether its result is.
+unsigned bitFlipCampaign(const char* name, const std::function<bool(Workbench&)>& isRight) {
+  const char* setting = std::getenv("TYTO_BIT_FLIPS");
+  const unsigned runs = setting ? std::stoul(setting) : 20;
+  Workbench clean;
+  EXPECT_TRUE(isRight(clean));
+  std::mt19937_64 random{2203};
+  unsigned wrong = 0, noticed = 0;
+  for (unsigned run = 0; run < runs; ++run) {
+    Workbench bench;
+    bench.backend.bitToFlip = random();
+    bench.backend.faultAt = [at = random() % clean.backend.operations](const FaultSite& site) {
+      return site.overall == at ? Fault::flipBit : Fault::none;
+    };
+    wrong += !isRight(bench);
+    noticed += bench.log.contains("going back") || bench.log.contains("failed");
+    EXPECT_EQ(bench.backend.faultsInjected, 1u);
+  }
+  fmt::print("{}: {} flips, {} caught, {} wrong results\n", name, runs, noticed, wrong);
+  EXPECT_GT(noticed, runs / 8);
+  return wrong;
+}
+
+TEST(BitFlipCampaign, NoPrpResultOrProofIsWrong) {
+  const auto isRight = [](Workbench& bench) {
+    const PrpResult result = bench.run(provenPrp).value();
+    return result.res64 == prp523 && result.proof.value().md5 == proofMd5Of523;
+  };
+  EXPECT_EQ(bitFlipCampaign("PRP with proof", isRight), 0u);
+}
+
+TEST(BitFlipCampaign, NoCertificateIsWrong) {
+  const auto isRight = [](Workbench& bench) {
+    bench.folder.write("M523.cert", toBytes(fermatByGmp(523), 66));
+    return bench.run(CertificateJob{523, 600}).value().sha3Hash == certificateHashByGmp(fermatByGmp(523), 600, 523);
+  };
+  EXPECT_EQ(bitFlipCampaign("Cert", isRight), 0u);
+}
+
+TEST(BitFlipCampaign, NoLucasLehmerTestFindsAFalsePrimeAndNoSafeOneIsWrong) {
+  for (const bool safe : {false, true}) {
+    const unsigned wrong = bitFlipCampaign(safe ? "LL, safe" : "LL", [&](Workbench& bench) {
+      const LucasLehmerResult result = bench.run(LucasLehmerJob{.exponent = 523, .safe = safe}).value();
+      EXPECT_FALSE(result.prime);
+      return result.res64 == lucas523;
+    });
+    EXPECT_TRUE(wrong == 0 || !safe);
+  }
+}
+
+}  // namespace
+}  // namespace tyto
