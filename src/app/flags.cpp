@@ -114,7 +114,7 @@ FlagGroup deviceFlags() {
               }
             }},
            {"yield", "", "sleep while waiting for the device", [](Options& o, Value) { o.device.yield = true; }},
-           {"noyield", "", "let the driver wait in its own way", [](Options& o, Value) { o.device.yield = false; }},
+           {"noyield", "", "spin while waiting for the device", [](Options& o, Value) { o.device.yield = false; }},
            {"time", "", "log a profile of the kernels", [](Options& o, Value) { o.device.time = true; }},
            {"trace", "FILE", "write a timeline that Perfetto opens", [](Options& o, Value v) { o.device.trace = v; }},
            {"cacheDir", "FOLDER|none", "where built kernels and timings are kept (default: the user's cache)",
