@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 tools/packages.sh libgtest-dev libgmock-dev clang-format clang-tidy shellcheck
 
 find src kernels tests tools \( -name '*.cpp' -o -name '*.h' -o -name '*.cl' \) -exec clang-format --dry-run --Werror {} +
-find .ci/run tools \( -name run -o -name '*.sh' -o -name '*.sbatch' \) -exec shellcheck {} +
+find .ci/run tools \( -name run -o -name '*.sh' -o -name '*.bash' -o -name '*.sbatch' \) -exec shellcheck {} +
 
 # Each target is checked as one translation unit, so the library headers are parsed once per folder.
 cmake -B build-lint -DTYTO_TESTS=ON -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 \

@@ -1,0 +1,17 @@
+# Bash completion for tyto. The flags, and which of them take a file or a folder, come from `tyto -h`.
+# shellcheck shell=bash
+
+_tyto() {
+  local program=$1 word=$2 previous=$3 flags
+  # Hiding the drivers keeps this quick.
+  flags=$(OCL_ICD_VENDORS=/nonexistent "${program/#\~/$HOME}" -h 2>/dev/null | grep '^  -')
+  if [[ $word != -* && $flags =~ "  $previous "\[?(FILE|FOLDER) ]]; then
+    compopt -o filenames
+    local kind=file
+    [[ ${BASH_REMATCH[1]} == FOLDER ]] && kind=directory
+    mapfile -t COMPREPLY < <(compgen -A "$kind" -- "$word")
+  elif [[ $word == -* || ! $flags =~ "  $previous "[A-Z] ]]; then
+    mapfile -t COMPREPLY < <(compgen -W "$(awk '{print $1}' <<<"$flags")" -- "$word")
+  fi
+}
+complete -F _tyto tyto
