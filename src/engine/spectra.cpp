@@ -36,23 +36,28 @@ public:
   Residue load(std::uint32_t slot) override { return engine().load(slots_.at(slot)); }
 
   void cross(const Convolution& convolution) override {
-    const mpz_class product = pack(convolution.left) * pack(convolution.right);
+    const mpz_class product = pack(convolution, convolution.left) * pack(convolution, convolution.right);
     const std::size_t length = convolution.output.size();
     for (std::size_t k = 0; k < length; ++k) {
       if (convolution.output[k] == Convolution::none) continue;
-      slots_.at(convolution.output[k]) = (field(product, k) + field(product, k + length)) % modulus_;
+      slot(convolution, convolution.output[k]) = (field(product, k) + field(product, k + length)) % modulus_;
     }
   }
 
 private:
-  mpz_class pack(const std::vector<std::uint32_t>& map) const {
+  mpz_class& slot(const Convolution& convolution, std::uint32_t entry) {
+    const std::size_t length = convolution.output.size();
+    return slots_.at(entry < length ? (entry + convolution.rotation) % length : entry);
+  }
+
+  mpz_class pack(const Convolution& convolution, const std::vector<std::uint32_t>& map) {
     mpz_class packed;
     const std::size_t size = map.size() * fieldLimbs_;
     mp_limb_t* const limbs = mpz_limbs_write(packed.get_mpz_t(), size);
     std::fill_n(limbs, size, 0);
     for (std::size_t i = 0; i < map.size(); ++i) {
       if (map[i] == Convolution::none) continue;
-      const mpz_srcptr value = slots_.at(map[i]).get_mpz_t();
+      const mpz_srcptr value = slot(convolution, map[i]).get_mpz_t();
       std::copy_n(mpz_limbs_read(value), mpz_size(value), limbs + i * fieldLimbs_);
     }
     mpz_limbs_finish(packed.get_mpz_t(), size);

@@ -17,6 +17,8 @@ struct Convolution {
   static constexpr std::uint32_t none = ~std::uint32_t{0};
   explicit Convolution(std::uint32_t length) : left(length, none), right(length, none), output(length, none) {}
   std::vector<std::uint32_t> left, right, output;
+  // Added, modulo the length, to every entry below the length. A ring that turns thus needs no new maps on a device.
+  std::uint32_t rotation = 0;
 };
 
 // Calls enqueue work as the engine's do, and count in its Health. A sum of n products needs an engine made with

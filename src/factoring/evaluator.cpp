@@ -81,11 +81,12 @@ std::uint32_t Evaluator::evaluateBlock() {
     space_.spectra.storeAndAdvance(terms_ % space_.length, term_, ratio_, growth_);
   }
   Convolution convolution{space_.length};
-  for (std::uint32_t i = 0; i < blockSize_ + 2 * degree; ++i) convolution.left[i] = slotOf(i);
+  convolution.rotation = slotOf(0);
+  for (std::uint32_t i = 0; i < blockSize_ + 2 * degree; ++i) convolution.left[i] = i;
   for (std::uint32_t j = 0; j <= degree; ++j) {
     convolution.right[degree - j] = convolution.right[degree + j] = space_.coefficientSlot(j);
   }
-  for (std::uint32_t i = 0; i < blockSize_; ++i) convolution.output[2 * degree + i] = slotOf(i);
+  for (std::uint32_t i = 0; i < blockSize_; ++i) convolution.output[2 * degree + i] = i;
   space_.spectra.cross(convolution);
   return blockSize_;
 }
