@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "engine/mersenne.h"
 #include "support/errors.h"
 #include "support/hashes.h"
@@ -12,6 +14,7 @@ namespace {
 
 constexpr std::string_view saveMagic = "TYTO SAVE ";
 constexpr std::string_view saveVersion = "1";
+constexpr std::size_t largeFieldBytes = std::size_t{8} << 20;
 
 std::string_view takeBytes(std::string_view& rest, std::size_t count) {
   if (count > rest.size()) throw DamagedFile{"it ends too early"};
@@ -50,15 +53,26 @@ const mpz_class& SaveFile::residue(std::string_view name, std::uint32_t exponent
 
 std::string crcBytes(std::string_view bytes) { return toBytes(crc32(bytes), 4); }
 
-std::string encodeSaveFile(const SaveFile& save) {
-  std::string bytes = fmt::format("{}\n{}{}\n", save.headline, saveMagic, saveVersion);
-  std::size_t size = bytes.size();
-  for (const auto& [name, value] : save.fields) size += name.size() + bytesOf(value).size() + 32;
-  bytes.reserve(size);
+void encodeSaveFile(const SaveFile& save, const std::function<void(std::string_view)>& emit) {
+  std::string gathered = fmt::format("{}\n{}{}\n", save.headline, saveMagic, saveVersion);
+  std::uint32_t crc = 0;
   for (const auto& [name, value] : save.fields) {
-    bytes.append(fmt::format("{} {}\n", name, bytesOf(value).size())).append(bytesOf(value));
+    const std::string_view bytes = bytesOf(value);
+    gathered += fmt::format("{} {}\n", name, bytes.size());
+    if (bytes.size() < largeFieldBytes) {
+      gathered += bytes;
+      continue;
+    }
+    crc = crc32(bytes, crc32(gathered, crc));
+    emit(std::exchange(gathered, {}));
+    emit(bytes);
   }
-  bytes += crcBytes(bytes);
+  emit(gathered + toBytes(crc32(gathered, crc), 4));
+}
+
+std::string encodeSaveFile(const SaveFile& save) {
+  std::string bytes;
+  encodeSaveFile(save, [&](std::string_view part) { bytes += part; });
   return bytes;
 }
 

@@ -33,6 +33,8 @@ struct SaveFile {
 std::string crcBytes(std::string_view bytes);
 
 std::string encodeSaveFile(const SaveFile& save);
+// The same bytes in a few parts, without copying large fields: at the largest exponents they add up to gigabytes.
+void encodeSaveFile(const SaveFile& save, const std::function<void(std::string_view)>& emit);
 // Whether the bytes claim to be of this format, as opposed to another program's.
 bool isSaveFile(std::string_view bytes);
 // Throws DamagedFile, or InputError if the file is sound but of a later version.

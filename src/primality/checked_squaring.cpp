@@ -82,7 +82,6 @@ private:
   }
 
   Outcome runSegment(std::uint64_t end) {
-    requireIntactMemory();
     GerbiczChain chain{recovery_.engine(), state_};
     state_.unchecked.reset();
     savedAt_ = pacer_.done();
@@ -91,7 +90,7 @@ private:
 
     outcome.reached = {pacer_.done(), chain.read()};
     outcome.crc = crc32(bytesOf(outcome.reached.value));
-    requireIntactMemory();
+    requireIntactMemory(state_);
     const GerbiczChain::Verdict verdict = chain.check(state_.checked.value, pacer_);
     if (verdict == GerbiczChain::Verdict::stopped) saveAndLeave(chain);
     outcome.holds = verdict == GerbiczChain::Verdict::holds;
@@ -108,7 +107,7 @@ private:
     if (!pacer_.run(to - from, [&](std::uint64_t count) { chain.square(count); })) saveAndLeave(chain);
     if (to == point) plan_.collector->collect(to, chain.read());
     if (to == end) return {};
-    if (plan_.saves && plan_.saves->due()) saveUnchecked(chain);
+    if (hasUnsavedWork() && plan_.saves->due()) saveUnchecked(chain, state_);
     if (to != logPoint) return {};
     const Health health = recovery_.engine().health();
     if (health.sound()) pacer_.log(chain.low64());
@@ -138,30 +137,31 @@ private:
     recovery_.failed(outcome.reached.iteration, outcome.health);
   }
 
-  void saveUnchecked(GerbiczChain& chain) {
-    if (!plan_.saves || pacer_.done() == savedAt_) return;
+  bool hasUnsavedWork() const { return plan_.saves && pacer_.done() != savedAt_; }
+
+  // An error in these read-backs makes the check fail after a resume, like any other error since `state.checked`.
+  void saveUnchecked(GerbiczChain& chain, SquaringState state) {
     savedAt_ = pacer_.done();
-    SquaringState state = state_;
-    state.unchecked = {{pacer_.done(), chain.read()}, chain.readProduct()};
+    state.unchecked = chain.snapshot(savedAt_);
     save(std::move(state));
   }
 
   [[noreturn]] void saveAndLeave(GerbiczChain& chain) {
-    saveUnchecked(chain);
+    if (hasUnsavedWork()) saveUnchecked(chain, std::move(state_));
     throw Interrupted{};
   }
 
   void save(SquaringState state) {
     if (!plan_.saves) return;
-    requireIntactMemory();
+    requireIntactMemory(state);
     const std::uint64_t iteration = state.latest().iteration;
     state.seconds = clock_.secondsAt(iteration);
     plan_.saves->save(iteration, plan_.encode(std::move(state)));
   }
 
   // A change in the checked value is the one error that no later check would see.
-  void requireIntactMemory() const {
-    if (crc32(bytesOf(state_.checked.value)) == checkedCrc_) return;
+  void requireIntactMemory(const SquaringState& state) const {
+    if (crc32(bytesOf(state.checked.value)) == checkedCrc_) return;
     throw ComputeError{fmt::format(
         "M{}: a value changed in the host's memory; the savefiles are intact. Test the computer's RAM", exponent_)};
   }

@@ -38,6 +38,11 @@ void GerbiczChain::square(std::uint64_t count) {
   }
 }
 
+SquaringState::Unchecked GerbiczChain::snapshot(std::uint64_t iteration) {
+  const auto valueOf = [&](const Residue& x) { return reduce(engine_.read(x), engine_.exponent()); };
+  return {{iteration, valueOf(value_)}, valueOf(product_)};
+}
+
 // With d = 2^t * P, the identity reads d * u(t) = u(0) * 2^(t - t * 2^L) * d^(2^L).
 GerbiczChain::Verdict GerbiczChain::check(const mpz_class& start, Pacer& pacer) {
   const auto squared = [&](Residue& x, std::uint64_t count) {

@@ -25,7 +25,7 @@ public:
   std::uint64_t low64() { return engine_.low64(value_); }
   mpz_class read() { return readAndReload(engine_, value_); }
   // Needs at least one squaring since the start.
-  mpz_class readProduct() { return readAndReload(engine_, product_); }
+  SquaringState::Unchecked snapshot(std::uint64_t iteration);
 
   enum class Verdict { holds, fails, stopped };
   // Whether the value is `start` squared as often as was asked. Costs L squarings, and those that finish the block.

@@ -31,6 +31,18 @@ void removeUnfinishedSaves(const SaveNames& names) {
   for (const auto& save : listSaves(names, ".tmp")) removeQuietly(save.second);
 }
 
+void writeSaveFile(const std::filesystem::path& path, const SaveFile& file) {
+  const std::filesystem::path unfinished = withSuffix(path, ".tmp");
+  try {
+    removeFile(unfinished);
+    encodeSaveFile(file, [&](std::string_view part) { appendToFile(unfinished, part); });
+    renameFile(unfinished, path);
+  } catch (const FileError&) {
+    removeQuietly(unfinished);
+    throw;
+  }
+}
+
 }  // namespace
 
 void removeQuietly(const std::filesystem::path& path) {
@@ -88,8 +100,7 @@ void SaveStore::save(std::uint64_t number, SaveFile file, bool prune) {
 
 void SaveStore::write(std::uint64_t number, const SaveFile& file, bool prune) {
   createFolders(names_.folder);
-  replaceFile(names_.folder / fmt::format("{}-{:09}{}", names_.exponent, number, names_.extension),
-              encodeSaveFile(file));
+  writeSaveFile(names_.folder / fmt::format("{}-{:09}{}", names_.exponent, number, names_.extension), file);
   if (!prune) return;
   unsigned kept = 1;
   for (const auto& [older, path] : listSaves(names_)) {

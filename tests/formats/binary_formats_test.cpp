@@ -67,6 +67,11 @@ TEST(SaveFormat, EveryFlipAndEveryCutIsNoticed) {
   }
 }
 
+TEST(SaveFormat, LargeFieldsComeBackWhole) {
+  const SaveFile save{"x", {{"a", 1}, {"b", mersenne(70'000'000) - 5}, {"c", 2}}};
+  EXPECT_TRUE(decodeSaveFile(encodeSaveFile(save)).fields == save.fields);
+}
+
 TEST(SaveFormat, ALaterVersionIsNotCalledDamaged) {
   EXPECT_THROW(decodeSaveFile(withCrc("x\nTYTO SAVE 2\n")), InputError);
 }
