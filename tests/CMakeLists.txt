@@ -41,3 +41,7 @@ if(UNIX)
   add_dependencies(opencl_tests empty_driver)
   target_compile_definitions(opencl_tests PRIVATE TYTO_EMPTY_DRIVER="$<TARGET_FILE:empty_driver>")
 endif()
+
+add_dependencies(app_tests tyto)
+target_compile_definitions(app_tests PRIVATE TYTO_PROGRAM="$<TARGET_FILE:tyto>"
+                           TYTO_TEST_CACHE="${CMAKE_CURRENT_BINARY_DIR}/cache")

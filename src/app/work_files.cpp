@@ -1,5 +1,6 @@
 #include "app/work_files.h"
 
+#include "app/work_place.h"
 #include "formats/text.h"
 #include "support/files.h"
 #include "support/locks.h"
@@ -46,20 +47,30 @@ void WorkFiles::takeAdditions(const fs::path& path) {
   for (const char* extension : {".add", ".add.txt"}) {
     const auto added = fs::path{path}.replace_extension(extension);
     if (!fs::exists(added) && !fs::exists(staged)) continue;
-    const FileLock stagedLock{staged, log_, stop_};
-    if (fs::exists(staged)) appendStaged(path, staged, true);
+    createFolders(stateFolder(path.parent_path()));
+    const FileLock stagedLock{stateFolder(path.parent_path()) / staged.filename(), log_, stop_};
+    appendStaged(path, staged);
     if (const FileLock lock{added, log_, stop_}; fs::exists(added)) renameFile(added, staged);
-    if (fs::exists(staged)) appendStaged(path, staged, false);
+    appendStaged(path, staged);
   }
 }
 
-void WorkFiles::appendStaged(const fs::path& path, const fs::path& staged, bool leftByCrash) {
-  const std::string added = readFile(staged, maxTextFileBytes);
+// A last line in the staged file records where its lines go, so that after a crash they can be looked for there.
+void WorkFiles::appendStaged(const fs::path& path, const fs::path& staged) {
+  const auto contents = readFileIfExists(staged, maxTextFileBytes);
+  if (!contents) return;
+  constexpr std::string_view note = "\n# Tyto is appending these lines at byte ";
+  const std::string_view added = std::string_view{*contents}.substr(0, contents->find(note));
   const FileLock lock{path, log_, stop_};
   const auto file = load(path);
-  const std::string text = appendWork(file->text(), added);
-  const bool done = leftByCrash && file->text().ends_with(text.substr(appendWork(file->text(), "").size()));
-  if (!done) replaceFile(path, text);
+  const std::string& text = file->text();
+  const auto start = added.size() == contents->size()
+                         ? std::nullopt
+                         : parseNumber<std::size_t>(trimmed(contents->substr(contents->rfind(note) + note.size())));
+  if (!start || !text.starts_with(appendWork(text.substr(0, *start), added))) {
+    appendToFile(staged, fmt::format("{}{}\n", note, text.size()));
+    replaceFile(path, appendWork(text, added));
+  }
   removeFile(staged);
 }
 

@@ -29,7 +29,7 @@ public:
 
 private:
   std::shared_ptr<const WorkFile> load(const std::filesystem::path& path);
-  void appendStaged(const std::filesystem::path& path, const std::filesystem::path& staged, bool leftByCrash);
+  void appendStaged(const std::filesystem::path& path, const std::filesystem::path& staged);
 
   Log& log_;
   const StopFlag& stop_;

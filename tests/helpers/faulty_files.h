@@ -21,14 +21,15 @@ public:
   std::optional<std::uint64_t> reportedFreeBytes;
   // The change with this number (from 0) and all later ones throw SimulatedCrash; a write gets halfway first.
   std::optional<int> crashAt;
-  std::atomic<int> changes{0};  // attempted so far
+  std::function<void()> crash = [] { throw SimulatedCrash{}; };  // a child process may really die instead
+  std::atomic<int> changes{0};                                   // attempted so far
 
   void write(const Path& path, std::string_view contents) override {
     const int number = changes++;
     const bool full = diskFullFor && diskFullFor(path);
     if (crashAt == number || (full && !crashed(number)))
       FileLayer::write(path, contents.substr(0, contents.size() / 2));
-    if (crashed(number)) throw SimulatedCrash{};
+    if (crashed(number)) crash();
     if (full) throw diskFull(path);
     FileLayer::write(path, contents);
   }
@@ -71,7 +72,7 @@ private:
   }
   bool crashed(int number) const { return crashAt && number >= *crashAt; }
   void countChange() {
-    if (crashed(changes++)) throw SimulatedCrash{};
+    if (crashed(changes++)) crash();
   }
 };
 

@@ -1,0 +1,88 @@
+#include "app/options.h"
+
+#include "app/flags.h"
+#include "app/rig.h"
+
+namespace tyto {
+namespace {
+
+std::string refusal(const std::vector<std::string>& arguments) {
+  try {
+    readOptions(arguments);
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return "accepted";
+}
+
+TEST(Options, ReadsValuesAsPeopleTypeThem) {
+  const Options options = readOptions({"-PRP", "0127", "--iters=1e3", "-b1", "1.1M", "-B2", "400m", "-maxAlloc", "1.5G",
+                                       "-proofDisk", "100", "-d", "1, 02", "-use", "A=1,B", "-use", "C=2"});
+  EXPECT_EQ(options.task, (Assignment{WorkKind::prp, 127}));
+  EXPECT_EQ(options.iterations, 1000U);
+  EXPECT_EQ(options.b1, 1'100'000U);
+  EXPECT_EQ(options.b2, 400'000'000U);
+  EXPECT_EQ(options.gpu.maxAlloc, 3U << 29);
+  EXPECT_EQ(options.proof.diskBudget, 100U << 20);
+  EXPECT_THAT(options.devices.values, ElementsAre("1", "2"));
+  EXPECT_THAT(options.gpu.use, ElementsAre("A=1", "B", "C=2"));
+}
+
+TEST(Options, OptionalValuesLeaveTheNextFlagAlone) {
+  EXPECT_THAT(readOptions({"-bench", "-time"}).exponents, IsEmpty());
+  EXPECT_THAT(readOptions({"-bench", "521,607", "-time"}).exponents, ElementsAre(521, 607));
+  EXPECT_EQ(readOptions({"-prp", "521", "-h"}).command, Command::help);
+}
+
+TEST(Options, RefusalsNameTheCause) {
+  EXPECT_THAT(refusal({"-devcie", "0"}), HasSubstr("did you mean -device?"));
+  EXPECT_THAT(refusal({"-qqqqqq"}), HasSubstr("-h lists them"));
+  EXPECT_THAT(refusal({"-user", "-time"}), HasSubstr("-user needs a value"));
+  EXPECT_THAT(refusal({"-iters", "-5"}), HasSubstr("-iters: '-5' is not a whole number"));
+  EXPECT_THAT(refusal({"-iters", "1.5"}), HasSubstr("not a whole number"));
+  EXPECT_THAT(refusal({"-prp", "1001"}), HasSubstr("1001 is not prime"));
+  EXPECT_THAT(refusal({"-prp", "4294967311"}), HasSubstr("above the limit"));
+  EXPECT_THAT(refusal({"-B1", "1"}), HasSubstr("from 2 to"));
+  EXPECT_THAT(refusal({"-prp", "521", "-ll", "521"}), HasSubstr("cannot run together"));
+  EXPECT_THAT(refusal({"-wait=no"}), HasSubstr("takes no value"));
+  EXPECT_THAT(refusal({"521"}), HasSubstr("not a flag"));
+  EXPECT_THAT(refusal({"-dir", "/no/such/folder"}), HasSubstr("no folder"));
+}
+
+TEST(Options, PoolThenLocalConfigThenCommandLine) {
+  const TempFolder folder;
+  folder.write("pool/config.txt", "-user pool -cpu pool -log 1 -yield");
+  folder.write("config.txt",
+               "\xEF\xBB\xBF-pool pool\r\n\r\n# note\r\n  -CPU \"my pc\" -log 2 # -log 9\r\n-dir elsewhere");
+  const Options options = readOptions({"-dir", folder.path().string(), "-log", "3", "-noyield"});
+  EXPECT_EQ(options.user, "pool");
+  EXPECT_EQ(options.computer, "my pc");
+  EXPECT_EQ(options.logStep, 3U);
+  EXPECT_EQ(options.device.yield, false);
+  EXPECT_EQ(options.pool, folder / "pool");
+  EXPECT_THAT(options.notices, ElementsAre(HasSubstr("-dir has no effect")));
+}
+
+TEST(Options, ConfigErrorsNameTheLine) {
+  const TempFolder folder;
+  folder.write("config.txt", "-time\n-usr me\n");
+  EXPECT_THAT(refusal({"-dir", folder.path().string()}), HasSubstr("config.txt:2: there is no flag '-usr'"));
+  folder.write("config.txt", "-user \"me\n");
+  EXPECT_THAT(refusal({"-dir", folder.path().string()}), HasSubstr("config.txt:1: a quote is not closed"));
+}
+
+TEST(Options, EveryFlagOfThePeersIsAccepted) {
+  const TempFolder folder;
+  folder.write(
+      "config.txt",
+      "-device 0 -d 0 -uid ab -pci 1:0.0 -user u -cpu c -B1 1000000 -B2 30000000 -rB2 30 -proof 8 -keep proof\n"
+      "-tmpDir t -results r -iters 10000 -block 400 -log 10000 -jacobi 500000 -fft 1K:13:256 -use NO_ASM\n"
+      "-maxAlloc 4096 -time -cleanup -noclean -yield -nospin -workers 2 -save 10 -smallest\n"
+      "-carry long -dump d -safeMath -binary b -ztune -carryTune -od -5 -roe -cache -unsafeMath -v -verbose\n"
+      "-autoverify 9 -from 1000 -mprimeDir m\n"
+      "! 1K:13:256 TAIL_KERNELS=2\n");
+  EXPECT_EQ(readOptions({"-dir", folder.path().string()}).notices.size(), 16U);
+}
+
+}  // namespace
+}  // namespace tyto

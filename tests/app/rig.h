@@ -1,0 +1,145 @@
+// Runs the worker inside the test program, in a temporary folder, on processors that a test may make faulty.
+#pragma once
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <future>
+#include <thread>
+
+#include "app/dispatcher.h"
+#include "engine/gmp_engine.h"
+#include "engine/mersenne.h"
+#include "helpers/temp_folder.h"
+#include "support/text.h"
+
+namespace tyto {
+
+using namespace std::chrono_literals;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+
+// The text of a member of a flat line of JSON, without its quotes; empty if there is none.
+inline std::string member(std::string_view json, const std::string& name) {
+  const auto key = json.find('"' + name + "\":");
+  if (key == std::string_view::npos) return {};
+  json.remove_prefix(key + name.size() + 3);
+  if (json.starts_with('[')) return std::string{json.substr(0, json.find(']') + 1)};
+  if (json.starts_with('"')) return std::string{json.substr(1, json.find('"', 1) - 1)};
+  return std::string{json.substr(0, json.find_first_of(",}"))};
+}
+
+// Such as "PRP-3 521 P", for each result.
+inline std::vector<std::string> outcomes(const std::string& results) {
+  std::vector<std::string> all;
+  for (const auto line : splitLines(results)) {
+    all.emplace_back(trim(member(line, "worktype") + ' ' + member(line, "exponent") + ' ' + member(line, "status")));
+  }
+  return all;
+}
+
+// All that is reproducible of each result, sorted.
+inline std::vector<std::string> findingsIn(const std::string& results) {
+  std::vector<std::string> all;
+  for (const auto line : splitLines(results)) {
+    std::string& text = all.emplace_back();
+    for (const char* name : {"worktype", "exponent", "status", "res64", "md5", "b1", "factors", "sha3-hash", "aid"}) {
+      text += member(line, name) + ' ';
+    }
+  }
+  std::sort(all.begin(), all.end());
+  return all;
+}
+
+// Relative to the folder, sorted, without the logs.
+inline std::vector<std::string> filesIn(const std::filesystem::path& folder) {
+  std::vector<std::string> names;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator{folder}) {
+    if (entry.is_directory() || entry.path().extension() == ".log") continue;
+    names.push_back(entry.path().lexically_relative(folder).generic_string());
+  }
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+inline std::vector<std::uint32_t> primesFrom(std::uint32_t first, std::size_t count) {
+  std::vector<std::uint32_t> primes;
+  for (std::uint32_t n = first; primes.size() < count; ++n) {
+    if (isPrime(n)) primes.push_back(n);
+  }
+  return primes;
+}
+
+// False only if the condition is not met within a time that no sound run approaches.
+inline bool eventually(const std::function<bool()>& condition) {
+  const auto deadline = std::chrono::steady_clock::now() + 120s;
+  while (!condition()) {
+    if (std::chrono::steady_clock::now() > deadline) return false;
+    std::this_thread::sleep_for(5ms);
+  }
+  return true;
+}
+
+// A GMP backend that calls `hook` before each batch of squarings, with the number of that batch in its engine.
+class HookedBackend : public GmpBackend {
+public:
+  using Hook = std::function<void(Engine&, Residue&, unsigned batch)>;
+  explicit HookedBackend(Hook hook) : hook_{std::move(hook)} {}
+
+  std::unique_ptr<Engine> createEngine(const EngineRequest& request) override {
+    return std::make_unique<HookedEngine>(request.exponent, hook_);
+  }
+
+private:
+  class HookedEngine : public GmpEngine {
+  public:
+    HookedEngine(std::uint32_t exponent, const Hook& hook) : GmpEngine{exponent}, hook_{hook} {}
+    void square(Residue& x, std::uint64_t count) override {
+      if (hook_) hook_(*this, x, batches_++);
+      GmpEngine::square(x, count);
+    }
+
+  private:
+    const Hook& hook_;
+    unsigned batches_ = 0;
+  };
+
+  Hook hook_;
+};
+
+inline Processor hookedProcessor(const std::string& name, const HookedBackend::Hook& hook = {}) {
+  return {name, name, "", false, [hook] { return std::make_shared<HookedBackend>(hook); }};
+}
+
+class WorkerRig {
+public:
+  ExitStatus run(std::vector<std::string> flags = {}) {
+    flags.insert(flags.end(), {"-dir", folder.path().string()});
+    const Options options = readOptions(flags);
+    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> screen{std::tmpfile(), std::fclose};
+    Console console{screen.get(), false};
+    ConsoleLog fileLog{console, folder / "gpuowl.log", ""};
+    return runWork(options, processors, console, fileLog, stop, {{1ms, 1ms}, 5ms, 10ms});
+  }
+  std::future<ExitStatus> start(std::vector<std::string> flags = {}) {
+    return std::async(std::launch::async, &WorkerRig::run, this, std::move(flags));
+  }
+
+  std::string log() const { return folder.read("gpuowl.log"); }
+  bool logs(std::string_view text) const {
+    return eventually([&] { return log().find(text) != std::string::npos; });
+  }
+  std::vector<std::string> results(const std::string& file = "results.txt") const {
+    return outcomes(folder.read(file));
+  }
+
+  TempFolder folder;
+  StopFlag stop;
+  std::vector<Processor> processors{hookedProcessor("sound")};
+};
+
+}  // namespace tyto

@@ -1,0 +1,204 @@
+// Kills, signals and rival processes: each task must end in exactly one result.
+#include <fstream>
+#include <random>
+
+#include "app/program.h"
+#include "helpers/faulty_files.h"
+#include "helpers/recording_log.h"
+#include "primality/proof.h"
+#include "support/files.h"
+#include "support/locks.h"
+
+namespace tyto {
+namespace {
+
+const std::vector<std::string> smallProofs{"-proof", "2"};
+
+struct SampleQueue {
+  std::string work, added;
+  std::size_t results;
+
+  void writeTo(const TempFolder& folder) const {
+    folder.write("M607.cert", toBytes(5, residueBytes(607)));
+    folder.write("worktodo.txt", "# stays\n" + work);
+    if (!added.empty()) folder.write("worktodo.add", added);
+  }
+};
+
+const std::vector<SampleQueue> queuesOfEachKind{{"PRP=0123456789ABCDEF0123456789ABCDEF,1,2,523,-1\n", "", 1},
+                                                {"Test=521\n", "Test=521\n", 2},
+                                                {"Cert=1,2,607,-1,300\n", "", 1},
+                                                {"B1=30,B2=30;PRP=1,2,4003,-1,10,1\n", "", 1},
+                                                {"B1=20,B2=300;Test=1279,10,0\n", "", 2}};
+
+SampleQueue mixedQueue() {
+  SampleQueue mixed{"PRP=1,2,1063,-1,\"1485761479\"\nPRP=9941\n", "B1=50,B2=4000;Pfactor=4337\n", 3};
+  for (const SampleQueue& queue : queuesOfEachKind) {
+    mixed = {mixed.work + queue.work, mixed.added + queue.added, mixed.results + queue.results};
+  }
+  return mixed;
+}
+
+// What a finished queue leaves, apart from the logs and the files of locks that nobody holds.
+std::vector<std::string> endState(const TempFolder& folder) {
+  std::vector<std::string> state = findingsIn(folder.read("results.txt"));
+  for (const std::string& name : filesIn(folder.path())) {
+    const auto extension = std::filesystem::path{name}.extension();
+    const bool idle = name.starts_with(".tyto/") ? extension != ".receipt" : extension == ".guard";
+    if (!idle && name != "results.txt") state.push_back(name + ": " + folder.read(name));
+  }
+  return state;
+}
+
+std::vector<std::string> unbrokenEndState(const SampleQueue& queue) {
+  WorkerRig rig;
+  queue.writeTo(rig.folder);
+  EXPECT_EQ(rig.run(smallProofs), ExitStatus::success);
+  EXPECT_EQ(rig.results().size(), queue.results);
+  GmpBackend backend;
+  RecordingLog log;
+  for (const auto& proof : listFolder(rig.folder / "proof")) {
+    EXPECT_TRUE(verifyProof({backend, log, rig.stop, {}, [](const Progress&) {}}, proof).valid);
+  }
+  return endState(rig.folder);
+}
+
+// False if the worker finishes first.
+bool diesAtFileOperation(WorkerRig& rig, int operation) {
+  const pid_t child = fork();
+  if (child == 0) {
+    FaultyFiles files;
+    files.crashAt = operation;
+    files.crash = [] { raise(SIGKILL); };
+    _exit(static_cast<int>(rig.run(smallProofs)));
+  }
+  int status = 0;
+  waitpid(child, &status, 0);
+  return WIFSIGNALED(status);
+}
+
+TEST(Survival, AKillAtEachFileOperation) {
+  for (const SampleQueue& queue : queuesOfEachKind) {
+    const auto expected = unbrokenEndState(queue);
+    int operation = 0;
+    for (bool died = true; died; ++operation) {
+      WorkerRig rig;
+      queue.writeTo(rig.folder);
+      died = diesAtFileOperation(rig, operation);
+      EXPECT_EQ(rig.run(smallProofs), ExitStatus::success);
+      ASSERT_EQ(endState(rig.folder), expected) << "killed at operation " << operation << '\n' << rig.log();
+    }
+    EXPECT_GT(operation, 10);
+  }
+}
+
+// TYTO_KILLS=1000 makes it the full campaign. Some runs get TERM instead, so that there are savefiles to resume.
+TEST(Survival, KillsAtRandomMoments) {
+  const char* setting = std::getenv("TYTO_KILLS");
+  const int wanted = setting ? std::stoi(setting) : 30;
+  const auto expected = unbrokenEndState(mixedQueue());
+  std::mt19937 random{7};
+  double longestLife = 0.05;
+  for (int kills = 0; kills < wanted;) {
+    const TempFolder folder;
+    mixedQueue().writeTo(folder);
+    int killsInQueue = 0;
+    for (bool finished = false; !finished;) {
+      Child child{folder, onGmp(smallProofs)};
+      std::this_thread::sleep_for(1s * std::uniform_real_distribution{0.0, longestLife}(random));
+      const int status = child.end(random() % 5 == 0 ? SIGTERM : SIGKILL);
+      ASSERT_LE(status, 0) << child.out() << child.err();
+      killsInQueue += status == -SIGKILL;
+      finished = child.out().find("No work left") != std::string::npos;
+      longestLife *= finished ? 0.7 : 1.04;
+      ASSERT_LT(longestLife, 10) << "no progress: " << child.out();
+    }
+    kills += killsInQueue;
+    ASSERT_EQ(endState(folder), expected) << folder.read("gpuowl.log");
+  }
+}
+
+TEST(Survival, EachSignalStopsEachKindOfWork) {
+  struct Case {
+    std::string line, saves;
+    int signal;
+  };
+  for (const auto& [line, saves, signal] : {Case{"PRP=756839", "756839", SIGTERM},
+                                            {"Test=756839", "ll-756839", SIGINT},
+                                            {"Cert=1,2,756839,-1,700000", "cert-756839", SIGHUP},
+                                            {"Pminus1=1,2,756839,-1,500000,500000", "pm1-756839", SIGTERM}}) {
+    const TempFolder folder;
+    folder.write("M756839.cert", toBytes(5, residueBytes(756839)));
+    folder.write("worktodo.txt", line);
+    Child child{folder, onGmp({"-log", "50"})};
+    EXPECT_TRUE(child.prints("us/it")) << line;
+    EXPECT_EQ(child.end(signal), 0) << line;  // 130 if it took 5 s
+    EXPECT_THAT(listFolder(folder / saves), Not(IsEmpty())) << line;
+    EXPECT_EQ(folder.read("worktodo.txt"), line);
+  }
+}
+
+TEST(Survival, ASignalEndsALockWaitAndKeepsTheResult) {
+  const TempFolder folder;
+  folder.write("worktodo.txt", "Test=521\n");
+  folder.write("results.txt.lck", "");
+  Child waiting{folder, onGmp()};
+  EXPECT_TRUE(waiting.prints("\"status\":\"P\""));
+  EXPECT_EQ(waiting.end(SIGTERM), 0);
+  EXPECT_FALSE(folder.has("results.txt"));
+  std::filesystem::remove(folder / "results.txt.lck");
+  Child next{folder, onGmp()};
+  EXPECT_EQ(next.wait(), 0);
+  EXPECT_THAT(next.out(), HasSubstr("completing the filing"));
+  EXPECT_THAT(outcomes(folder.read("results.txt")), ElementsAre("LL 521 P"));
+}
+
+TEST(Survival, EightWorkersInTwoProcessesAndAnAppender) {
+  const TempFolder folder;
+  const auto lock = folder.write("worktodo.txt.lck", "");
+  std::filesystem::last_write_time(lock, std::filesystem::file_time_type::clock::now() - 1h);
+  Child first{folder, onGmp({"-workers", "4", "-wait"})}, second{folder, onGmp({"-workers", "4", "-wait"})};
+  RecordingLog log;
+  std::vector<std::string> expected, done;
+  for (const std::uint32_t exponent : primesFrom(100, 200)) {
+    const FileLock appending{folder / "worktodo.txt", log, StopFlag{}};
+    std::ofstream{folder / "worktodo.txt", std::ios::app} << (exponent % 4 == 1 ? "PRP=" : "Test=") << exponent << '\n';
+    expected.push_back(std::to_string(exponent));
+    std::this_thread::sleep_for(5ms);
+  }
+  EXPECT_TRUE(eventually([&] { return folder.read("worktodo.txt").empty(); }));
+  EXPECT_EQ(first.end(SIGTERM), 0);
+  EXPECT_EQ(second.end(SIGTERM), 0);
+  const std::string results = folder.read("results.txt");
+  for (const auto line : splitLines(results)) done.push_back(member(line, "exponent"));
+  EXPECT_THAT(done, testing::UnorderedElementsAreArray(expected));
+}
+
+TEST(LongRun, MemoryThreadsAndHandlesStayFlat) {
+  if (!std::filesystem::exists("/proc/self/task")) GTEST_SKIP() << "no /proc";
+  const TempFolder folder;
+  Child child{folder, onGmp({"-wait", "-proof", "1"})};
+  const std::filesystem::path process = fmt::format("/proc/{}", child.pid());
+  const auto count = [&](const char* what) { return listFolder(process / what).size(); };
+  std::size_t tasks = 0;
+  const auto residentPagesAfter = [&](std::size_t more) {
+    std::string lines;
+    for (const std::uint32_t exponent : primesFrom(100, more)) {
+      const char* keywords[] = {"PRP=", "Test=", "B1=20,B2=100;Pfactor="};
+      lines += fmt::format("{}{}\n", keywords[tasks++ % 3], exponent);
+    }
+    std::filesystem::rename(folder.write("new", lines), folder / "worktodo.add");
+    EXPECT_TRUE(eventually([&] { return outcomes(folder.read("results.txt")).size() == tasks; }));
+    // Main, dispatcher and status threads; three streams and the status lock, with room for inherited handles.
+    EXPECT_TRUE(eventually([&] { return count("task") <= 4 && count("fd") <= 12; }));
+    std::size_t total = 0, resident = 0;
+    std::ifstream{process / "statm"} >> total >> resident;
+    return resident;
+  };
+  const std::size_t early = residentPagesAfter(100);
+  for (int round = 0; round < 3; ++round) residentPagesAfter(100);
+  EXPECT_LT(residentPagesAfter(100), early + 512);
+}
+
+}  // namespace
+}  // namespace tyto

@@ -1,0 +1,182 @@
+// The worker and its work files.
+#include <fstream>
+
+#include "app/rig.h"
+#include "app/status_board.h"
+#include "app/work_queue.h"
+
+namespace tyto {
+namespace {
+
+const std::string someAid = "0123456789ABCDEF0123456789ABCDEF";
+
+TEST(Worker, RunsEveryKindOfWorkAndCleansUp) {
+  WorkerRig rig;
+  rig.folder.write("M523.cert", toBytes(3, residueBytes(523)));
+  rig.folder.write("worktodo.txt", "PRP=" + someAid + ",1,2,523,-1\nPRP=1,2,1063,-1,\"1485761479\"\nDoubleCheck=521\n" +
+                                       "B1=30,B2=30;Pfactor=4003\nCert=1,2,523,-1,523\n");
+  EXPECT_EQ(rig.run({"-proof", "3"}), ExitStatus::success);
+  EXPECT_THAT(rig.results(), ElementsAre("Cert 523", "PRP-3 523 C", "PRP-3 1063 P", "LL 521 P", "P-1 4003 F"));
+  const std::string results = rig.folder.read("results.txt");
+  EXPECT_EQ(member(results, "sha3-hash"), "20d17724f450783716e0a3c365a857b2424b442f8897c7579c149ccb1361970f");
+  EXPECT_EQ(member(results, "res64"), "d749c83a364c1462");
+  EXPECT_EQ(member(results, "md5"), "cdb957ea49dadce8313ab9b935605e21");
+  EXPECT_EQ(member(results, "aid"), someAid);
+  EXPECT_THAT(member(results, "factors"), HasSubstr("16756559"));
+  EXPECT_THAT(filesIn(rig.folder.path()),
+              ElementsAre("proof/1063-3.proof", "proof/523-3.proof", "results.txt", "worktodo.txt"));
+  EXPECT_EQ(rig.folder.read("worktodo.txt"), "");
+}
+
+TEST(Worker, KeepsAndNamesLinesThatItCannotRun) {
+  WorkerRig rig;
+  const std::string before = "\xEF\xBB\xBF[Worker #1]\r\nPRP=1,2,11,-1,\"47\"\r\nCert=1,2,523,-1,9\r\n";
+  const std::string after = "Factor=523,60,61\r\n[Worker #2]\r\nPRP=3,2,5,1";
+  rig.folder.write("worktodo.txt", before + " test = 521\r\n" + after);
+  EXPECT_EQ(rig.run(), ExitStatus::workLeft);
+  EXPECT_THAT(rig.results(), ElementsAre("LL 521 P"));
+  EXPECT_EQ(rig.folder.read("worktodo.txt"), before + after);
+  EXPECT_THAT(rig.log(), HasSubstr("worktodo.txt:2: the known factor '47' does not divide M11"));
+  EXPECT_THAT(rig.log(), testing::ContainsRegex("worktodo.txt:3: .*M523.cert"));
+  EXPECT_THAT(rig.log(), HasSubstr("worktodo.txt:7: this is not a Mersenne number"));
+}
+
+TEST(Worker, PairsNumberedFilesAndLetsThemTakeTurns) {
+  WorkerRig rig;
+  std::vector<std::uint32_t> order;
+  rig.processors = {hookedProcessor("sound", [&](Engine& engine, Residue&, unsigned batch) {
+    if (batch == 0) order.push_back(engine.exponent());
+  })};
+  rig.folder.write("worktodo-0.txt", "PRP=521\nPRP=523\n");
+  rig.folder.write("worktodo-1.add", "PRP=607");
+  EXPECT_EQ(rig.run({"-proof", "0"}), ExitStatus::success);
+  EXPECT_THAT(order, ElementsAre(521, 607, 523));
+  EXPECT_THAT(rig.results("results-0.txt"), ElementsAre("PRP-3 521 P", "PRP-3 523 C"));
+  EXPECT_THAT(rig.results("results-1.txt"), ElementsAre("PRP-3 607 P"));
+  EXPECT_THAT(rig.folder.read("gpuowl-1.log"), HasSubstr("607 OK"));
+}
+
+TEST(Worker, SmallestFirstAndRepeatedLines) {
+  WorkerRig rig;
+  rig.folder.write("worktodo.txt", "PRP=13\nPRP=3\nPRP=13\nTest=2\nPRP=2\n");
+  EXPECT_EQ(rig.run({"-smallest"}), ExitStatus::success);
+  EXPECT_THAT(rig.results(), ElementsAre("LL 2 P", "PRP-3 2 P", "PRP-3 3 P", "PRP-3 13 P", "PRP-3 13 P"));
+}
+
+TEST(Worker, TakesTheAidOfALineRewrittenMeanwhile) {
+  WorkerRig rig;
+  rig.processors = {hookedProcessor("sound", [&](Engine&, Residue&, unsigned batch) {
+    if (batch == 0) rig.folder.write("worktodo.txt", "# new\nPRP=" + someAid + ",1,2,521,-1,99,0\n");
+  })};
+  rig.folder.write("worktodo.txt", "PRP=521\n");
+  EXPECT_EQ(rig.run({"-proof", "0"}), ExitStatus::success);
+  EXPECT_EQ(member(rig.folder.read("results.txt"), "aid"), someAid);
+  EXPECT_EQ(rig.folder.read("worktodo.txt"), "# new\n");
+}
+
+TEST(Worker, AFactorCancelsTheTest) {
+  WorkerRig rig;
+  rig.folder.write("worktodo.txt", "B1=30,B2=30;PRP=1,2,4003,-1,10,1\nB1=30,B2=90;Test=4423,10,0\n" +
+                                       ("B1=90,B2=90;Pfactor=" + someAid + ",4021\nPRP=" + someAid + ",4021\n"));
+  EXPECT_EQ(rig.run(), ExitStatus::success);
+  EXPECT_THAT(rig.results(), testing::UnorderedElementsAre("P-1 4003 F", "P-1 4423 NF", "LL 4423 P", "P-1 4021 F"));
+  EXPECT_THAT(filesIn(rig.folder.path()), ElementsAre("results.txt", "worktodo.txt"));
+}
+
+TEST(Worker, AStoppedTestDoesNotRepeatItsP1) {
+  WorkerRig rig;
+  rig.folder.write("worktodo.txt", "B1=30,B2=30;PRP=1,2,4423,-1,10,1\r\nPRP=521\r\n");
+  EXPECT_EQ(rig.run({"-iters", "1000"}), ExitStatus::success);
+  EXPECT_THAT(rig.results(), ElementsAre("P-1 4423 NF"));
+  EXPECT_EQ(rig.folder.read("worktodo.txt"), "PRP=N/A,1,2,4423,-1,10,0\r\nPRP=521\r\n");
+}
+
+TEST(Worker, RunsThePoolAfterItsOwnLines) {
+  WorkerRig rig;
+  rig.folder.write("worktodo.txt", "PRP=607\n");
+  rig.folder.write("pool/worktodo.txt", "PRP=521\n");
+  EXPECT_EQ(rig.run({"-pool", "pool", "-proof", "2"}), ExitStatus::success);
+  EXPECT_THAT(rig.results("pool/results.txt"), ElementsAre("PRP-3 607 P", "PRP-3 521 P"));
+  EXPECT_THAT(filesIn(rig.folder / "pool/proof"), ElementsAre("521-2.proof", "607-2.proof"));
+}
+
+TEST(Worker, KeepsTheProofsOfANumberAndOfItsCofactor) {
+  WorkerRig rig;
+  rig.folder.write("worktodo.txt", "PRP=1063\nPRP=1,2,1063,-1,\"1485761479\"\n");
+  EXPECT_EQ(rig.run({"-proof", "2"}), ExitStatus::success);
+  EXPECT_THAT(filesIn(rig.folder / "proof"), ElementsAre("1063-2.2.proof", "1063-2.proof"));
+}
+
+TEST(Worker, LeavesAClaimedTaskUntilItsHolderIsGone) {
+  WorkerRig rig;
+  rig.folder.write("worktodo.txt", "Test=521\nTest=607\n");
+  auto claim = lockExponent(rig.folder.path(), 521);
+  EXPECT_EQ(rig.run({"-ll", "521"}), ExitStatus::workLeft);
+  EXPECT_EQ(rig.run(), ExitStatus::success);
+  EXPECT_THAT(rig.results(), ElementsAre("LL 607 P"));
+  claim.reset();
+  EXPECT_EQ(rig.run(), ExitStatus::success);
+  EXPECT_THAT(rig.results(), ElementsAre("LL 607 P", "LL 521 P"));
+}
+
+TEST(Worker, WaitsForWork) {
+  WorkerRig rig;
+  auto worker = rig.start({"-wait"});
+  EXPECT_TRUE(rig.logs("waiting for more"));
+  std::filesystem::rename(rig.folder.write("new", "Test=521\n"), rig.folder / "worktodo.add");
+  EXPECT_TRUE(eventually([&] { return !rig.results().empty(); }));
+  rig.stop.request();
+  EXPECT_EQ(worker.get(), ExitStatus::success);
+  EXPECT_THAT(rig.results(), ElementsAre("LL 521 P"));
+}
+
+TEST(Worker, HonoursALockAndBreaksAStaleOne) {
+  WorkerRig rig;
+  rig.folder.write("worktodo.txt", "Test=521\n");
+  const auto lock = rig.folder.write("worktodo.txt.lck", "");
+  auto worker = rig.start();
+  EXPECT_TRUE(eventually([&] { return !rig.results().empty(); }));
+  EXPECT_EQ(rig.folder.read("worktodo.txt"), "Test=521\n");
+  std::filesystem::last_write_time(lock, std::filesystem::file_time_type::clock::now() - 1h);
+  EXPECT_EQ(worker.get(), ExitStatus::success);
+  EXPECT_EQ(rig.folder.read("worktodo.txt"), "");
+}
+
+TEST(Worker, RefusesAHugeFileAndRunsTheOthers) {
+  WorkerRig rig;
+  std::filesystem::resize_file(rig.folder.write("worktodo.txt", ""), (64 << 20) + 1);
+  rig.folder.write("worktodo-0.txt", "Test=521\n");
+  EXPECT_EQ(rig.run(), ExitStatus::file);
+  EXPECT_THAT(rig.results("results-0.txt"), ElementsAre("LL 521 P"));
+}
+
+TEST(Worker, RunsAsManyAtOnceAsTheDeviceLikes) {
+  WorkerRig rig;
+  std::atomic<int> started{0};
+  rig.processors = {hookedProcessor("wide", [&](Engine&, Residue&, unsigned batch) {
+    if (batch == 0) ++started;
+    EXPECT_TRUE(eventually([&] { return started >= 3; }));
+  })};
+  rig.processors[0].bestWorkers = [](std::uint32_t) { return 3U; };
+  rig.folder.write("worktodo.txt", "PRP=521\nPRP=523\nPRP=607\n");
+  EXPECT_EQ(rig.run(), ExitStatus::success);
+  EXPECT_EQ(rig.results().size(), 3U);
+}
+
+TEST(Status, ShowsOnlyLiveWorkers) {
+  WorkerRig rig;
+  std::string json, table;
+  rig.processors = {hookedProcessor("card", [&](Engine&, Residue&, unsigned batch) {
+    if (batch != 0) return;
+    EXPECT_TRUE(eventually([&] { return (json = describeStatus(rig.folder.path(), true)).find("521") != json.npos; }));
+    table = describeStatus(rig.folder.path(), false);
+  })};
+  rig.folder.write(".tyto/7.status", R"([{"task":"PRP M607"}])");
+  EXPECT_EQ(rig.run({"-prp", "521", "-proof", "0"}), ExitStatus::success);
+  EXPECT_THAT(json, HasSubstr(R"("exponent": 521)"));
+  EXPECT_THAT(table, testing::ContainsRegex("card +PRP M521 +PRP"));
+  EXPECT_THAT(describeStatus(rig.folder.path(), false), HasSubstr("No worker"));
+}
+
+}  // namespace
+}  // namespace tyto
