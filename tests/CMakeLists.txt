@@ -45,3 +45,9 @@ endif()
 add_dependencies(app_tests tyto)
 target_compile_definitions(app_tests PRIVATE TYTO_PROGRAM="$<TARGET_FILE:tyto>"
                            TYTO_TEST_CACHE="${CMAKE_CURRENT_BINARY_DIR}/cache")
+
+# tools/sanitize.sh builds and runs this.
+file(GLOB sources CONFIGURE_DEPENDS fuzz/*.cpp)
+add_executable(fuzz_parsers EXCLUDE_FROM_ALL ${sources})
+target_include_directories(fuzz_parsers PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(fuzz_parsers tyto_app -fsanitize=fuzzer)

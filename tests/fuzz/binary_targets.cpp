@@ -1,0 +1,93 @@
+// What Tyto and its peers store: savefiles, proofs, certificates and cached programs.
+#include "engine/gmp_engine.h"
+#include "engine/mersenne.h"
+#include "factoring/state.h"
+#include "formats/peer_saves.h"
+#include "formats/proof_file.h"
+#include "formats/test_state.h"
+#include "fuzz/targets.h"
+#include "helpers/recording_log.h"
+#include "opencl/program_cache.h"
+#include "primality/certificate.h"
+#include "primality/prp.h"
+#include "support/files.h"
+
+namespace tyto {
+namespace {
+
+constexpr std::uint32_t fuzzExponent = 127;
+
+// Saves come without their checksum and get a right one here, since no mutation would pass it.
+SaveFile sealedSave(std::string_view bytes) { return decodeSaveFile(std::string{bytes} + crcBytes(bytes)); }
+
+std::string unsealed(const SaveFile& save) {
+  const std::string bytes = encodeSaveFile(save);
+  return bytes.substr(0, bytes.size() - crcBytes("").size());
+}
+
+struct FuzzTask {
+  GmpBackend backend{1 << 20};
+  RecordingLog log;
+  StopFlag stop;
+  TaskContext context{backend, log, stop, fuzzFolder().path(), [](const Progress&) {}};
+};
+
+void fuzzProof(std::string_view bytes) { verifyProof(FuzzTask{}.context, fuzzFolder().write("fuzzed.proof", bytes)); }
+
+std::string realProof() {
+  const auto result = runPrp(FuzzTask{}.context, {.exponent = fuzzExponent, .proof = {.power = 2}});
+  return fuzzFolder().read(result->proof->file);
+}
+
+void fuzzCertificate(std::string_view bytes) {
+  removeCertificateFiles(fuzzFolder().path(), fuzzExponent);
+  fuzzFolder().write(fmt::format("M{}.cert", fuzzExponent), bytes);
+  runCertificate(FuzzTask{}.context, {.exponent = fuzzExponent, .squarings = 5});
+}
+
+void fuzzProgramCache(std::string_view bytes) {
+  const ProgramCache cache{fuzzFolder() / "kernels"};
+  if (!fuzzFolder().has("kernels")) cache.store("key", "binary");
+  fuzzFolder().write(listFolder(fuzzFolder() / "kernels").at(0), bytes);
+  requireProperty(cache.load("key").value_or("binary") == "binary");
+}
+
+std::vector<std::string> pm1Seeds() {
+  Pm1State climbing{fuzzExponent};
+  climbing.wanted = {100, 5000};
+  Pm1State covering = climbing;
+  climbing.climb = Climb{0, 100, 10, 5};
+  covering.b1 = covering.b2From = covering.b2Done = 100;
+  covering.x = 7;
+  covering.rest = cover(RootSet::whole(6), 100, 5000);
+  return {unsealed(toSaveFile(climbing)), unsealed(toSaveFile(covering))};
+}
+
+}  // namespace
+
+std::vector<FuzzTarget> binaryTargets() {
+  using Bytes = std::string_view;
+  const SquaringState squaring{.checked = {20, 5}, .unchecked = SquaringState::Unchecked{{40, 7}, 9}, .block = 10};
+  const std::string words = toBytes(5, residueWordBytes(fuzzExponent));
+  return {
+      {[](Bytes bytes) { readPrpState(sealedSave(bytes), fuzzExponent); },
+       {unsealed(writePrpState(fuzzExponent, squaring))}},
+      {[](Bytes bytes) { readCertificateState(sealedSave(bytes), fuzzExponent, 1, 100); },
+       {unsealed(writeCertificateState(fuzzExponent, 1, squaring))}},
+      {[](Bytes bytes) { readLucasLehmerState(sealedSave(bytes), fuzzExponent); },
+       {unsealed(writeLucasLehmerState(fuzzExponent, {.latest = {20, 5}, .trusted = {10, 7}, .shift = 3}))}},
+      {[](Bytes bytes) { toPm1State(sealedSave(bytes), fuzzExponent); }, pm1Seeds()},
+      {[](Bytes bytes) { readPeerPrpSave(bytes, fuzzExponent); },
+       {"OWL PRP 10 127 40 20 00000000000000ab 0\n" + words,
+        "OWL PRP 13 N=1*2^127-1 k=40 block=20 res64=ab err=0 time=1.5\n" + crcBytes(words) + words}},
+      {[](Bytes bytes) { readPeerLucasLehmerSave(bytes, fuzzExponent); },
+       {"OWL LL 13 N=1*2^127-1 k=40 time=1.5\n" + crcBytes(words) + words}},
+      {[](Bytes bytes) { decodeProofResidue(bytes, fuzzExponent); }, {encodeProofResidue(5, fuzzExponent)}},
+      {[](Bytes bytes) { parseProofHeader(bytes); }, {formatProofHeader({11, 1, {23}})}},
+      {fuzzProof, {realProof()}},
+      {fuzzCertificate, {toBytes(5, residueBytes(fuzzExponent))}},
+      {fuzzProgramCache, {"tyto program 1 0\nbinary"}},
+  };
+}
+
+}  // namespace tyto

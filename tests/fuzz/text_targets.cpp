@@ -1,0 +1,63 @@
+// What people and other programs write: work files, config.txt and tables.
+#include "app/flags.h"
+#include "app/known_answers.h"
+#include "app/options.h"
+#include "formats/receipt.h"
+#include "formats/work_file.h"
+#include "fuzz/targets.h"
+
+namespace tyto {
+namespace {
+
+void fuzzWorkFile(std::string_view bytes) {
+  const WorkFile file{std::string{bytes}};
+  for (const WorkFile::Line& line : file.lines()) {
+    if (line.content->lineClass != LineClass::task) continue;
+    const Assignment& work = line.content->assignment;
+    const WorkLine rewritten = parseWorkLine(formatWorkLine(work));
+    requireProperty(rewritten.lineClass == LineClass::task && rewritten.assignment.sameWork(work));
+    requireProperty(WorkFile{file.without(line), file}.count(work) == file.count(work) - 1);
+  }
+}
+
+void fuzzConfig(std::string_view bytes) {
+  fuzzFolder().write("config.txt", bytes);
+  readOptions({"-dir", fuzzFolder().path().string(), "-pool", "."});
+}
+
+void fuzzKnownAnswers(std::string_view bytes) { parseKnownAnswers(bytes, "table.tsv"); }
+
+void fuzzReceipt(std::string_view bytes) {
+  if (const auto receipt = parseReceipt(bytes)) requireProperty(parseReceipt(formatReceipt(*receipt)).has_value());
+}
+
+// A comment that names every flag gives the fuzzer words to splice.
+std::string flagNames() {
+  std::string names = "#";
+  for (const FlagGroup& group : flagGroups()) {
+    for (const Flag& flag : group.flags) names.append(" -").append(flag.name);
+  }
+  return names;
+}
+
+}  // namespace
+
+std::vector<FuzzTarget> textTargets() {
+  const std::string aid = "0123456789ABCDEF0123456789ABCDEF";
+  Receipt receipt;
+  receipt.work.exponent = 521;
+  receipt.result = "{}";
+  return {
+      {fuzzWorkFile,
+       {"\xEF\xBB\xBF[Worker #1]\r\nPRP=" + aid + ",1,2,521,-1,70,2\r\n# note\r\nPRPDC=N/A,1,2,11,-1,9,0,3,5,\"23\"",
+        "Test=521,60,1\nDoubleCheck=" + aid + ",607,60,0\nCert=" + aid + ",1,2,521,-1,100\n521\n",
+        "B1=1000,B2=50000;Pfactor=1,2,1277,-1,60,1.5\nPminus1=1,2,67,-1,100,2000,30,500,\"193707721\"\n"}},
+      {fuzzConfig,
+       {"-user \"A B\" -cpu=box # note\r\n-device 0,1 -maxAlloc 1.5G -proof 8 -proofDisk 10G\n-B1 1e6 -rB2 30",
+        "-prp 521 -iters 100 -log 10 -block 20 -use A=1,B -workers 2", "-bench 521,607", flagNames()}},
+      {fuzzKnownAnswers, {"exponent\titerations\tres64\n521\t100\t0123456789abcdef\n"}},
+      {fuzzReceipt, {formatReceipt(receipt)}},
+  };
+}
+
+}  // namespace tyto
