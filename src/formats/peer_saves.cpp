@@ -20,9 +20,10 @@ constexpr std::size_t maxPeerHeaderBytes = 256;
 constexpr std::uint64_t maxPeerBlock = 100'000;
 
 // The first lines, word by word. In a word, <name> stands for a field.
-constexpr std::array<std::string_view, 7> peerLayouts{
+constexpr std::array<std::string_view, 8> peerLayouts{
     "OWL PRP 9 <p> <k> <block> <res64>",
     "OWL PRP 10 <p> <k> <block> <res64> <errors>",
+    "OWL PRP 11 <p> <k> <block> <res64> <errors> <b1> <bits> <start> <next> <pm1crc>",
     "OWL PRP 12 <p> <k> <block> <res64> <errors> <crc>",
     "OWL PRP 13 N=1*2^<p>-1 k=<k> block=<block> res64=<res64> err=<errors> time=<time>",
     "OWL LL 1 <p> <k> 0 <hash>",
@@ -76,7 +77,9 @@ private:
 
 // Checks the length, and whichever checksum this version has.
 mpz_class peerResidue(const PeerHeader& header, std::string_view bytes, std::uint32_t exponent) {
-  const std::string_view body = bytes.substr(header.line().size() + 1);
+  // Version 11 may go on with P-1 data.
+  const std::string_view body =
+      bytes.substr(header.line().size() + 1, header.has("b1") ? residueWordBytes(exponent) : bytes.size());
   const bool crcInBody = header.has("time");
   if (body.size() != residueWordBytes(exponent) + (crcInBody ? 4 : 0)) throw DamagedFile{"it has the wrong length"};
   const std::string_view words = body.substr(crcInBody ? 4 : 0);

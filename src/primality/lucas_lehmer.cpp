@@ -56,9 +56,9 @@ public:
       if (!jacobi_.valid() && !isTrusted()) startJacobi();
       if (jacobi_.valid()) concludeJacobi();
     } while (!isTrusted() || state_.latest.iteration < p_ - 3);
-    const mpz_class last =
-        await(startAbandonable([s = state_.latest.value, p = p_] { return reduce(s * s - 2, p); }), context_.stop);
-    pacer_.rollBack(p_ - 2);
+    const auto lastStep = [s = state_.latest.value, p = p_] { return reduce(s * s - 2, p); };
+    mpz_class last;
+    if (!pacer_.run(1, [&](std::uint64_t) { last = await(startAbandonable(lastStep), context_.stop); })) return {};
     pacer_.log(low64(last), Check::passed);
     context_.log.print("{} {} {} / {}, {:016x}", p_, last == 0 ? "PP" : "CC", p_ - 2, p_ - 2, low64(last));
     saves_.queue().finish();

@@ -65,6 +65,7 @@ void ProofResidues::writeInBackground(std::uint64_t iteration, mpz_class value) 
       write(iteration, residue);
     } catch (const FileError& error) {
       context_.log.print("{} a proof residue was not stored and will be rebuilt: {}", exponent_, error.what());
+      ++failedWrites_;
       loss_ = true;
     }
   });

@@ -29,6 +29,7 @@ public:
 
   // Whether a file was found missing or damaged, or could not be written, since the last call.
   bool takeLoss() { return loss_.exchange(false); }
+  std::uint64_t failedWrites() const { return failedWrites_; }
   std::uint64_t freeBytes() const;
 
   static void removeAll(const std::filesystem::path& folder, std::uint32_t exponent, const ProofOptions& options);
@@ -43,6 +44,7 @@ private:
   std::vector<std::filesystem::path> folders_;
   BackgroundQueue& queue_;
   std::atomic<bool> loss_{false};
+  std::atomic<std::uint64_t> failedWrites_{0};
   std::size_t nextToRecheck_ = 0;
 };
 

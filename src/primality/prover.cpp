@@ -23,6 +23,11 @@ unsigned highestPossiblePower(std::uint32_t exponent) {
   return power;
 }
 
+std::string roundedSize(std::uint64_t bytes) {
+  if (bytes < 1'000'000'000) return fmt::format("{} MB", (bytes + 999'999) / 1'000'000);
+  return fmt::format("{:.1f} GB", static_cast<double>(bytes) / 1e9);
+}
+
 void sleepUnlessStopped(double seconds, const StopFlag& stop) {
   for (const Stopwatch watch; watch.seconds() < seconds; stop.throwIfRequested()) {
     std::this_thread::sleep_for(std::chrono::milliseconds{50});
@@ -68,16 +73,16 @@ bool Prover::fitsDisk(unsigned power, std::uint64_t budget) const {
 void Prover::choosePower(const ProofOptions& options, std::uint64_t iteration) {
   const std::uint32_t p = header_.exponent;
   const unsigned wanted = std::min(options.power.value_or(bestProofPower(p)), highestPossiblePower(p));
-  const auto gigabytes = [&](unsigned power) { return std::ldexp(proofResidueFileBytes(p) * 1e-9, power); };
+  const auto disk = [&](unsigned power) { return roundedSize(proofResidueFileBytes(p) << power); };
   unsigned power = wanted;
   while (power > 0 && !fitsDisk(power, options.diskBudget)) --power;
   // A disk that is full just now does not cost a test under way its proof.
   if (power == 0 && iteration > 0 && options.diskBudget == 0) power = wanted;
   if (power < wanted) {
-    context_.log.print("{} proof power {} needs {:.3g} GB, more than the free disk or the budget; {}", p, wanted,
-                       gigabytes(wanted), power > 0 ? "taking a lower one" : "there will be no proof");
+    context_.log.print("{} proof power {} needs {}, more than the free disk or the budget; {}", p, wanted, disk(wanted),
+                       power > 0 ? "taking a lower one" : "there will be no proof");
   }
-  if (power > 0) context_.log.print("{} proof power {}, with {:.3g} GB of residues", p, power, gigabytes(power));
+  if (power > 0) context_.log.print("{} proof power {}, with {} of residues", p, power, disk(power));
   setPower(intendedPower_ = power);
 }
 
@@ -110,12 +115,13 @@ std::uint64_t Prover::rebuildCost(unsigned power, std::uint64_t iteration) const
 }
 
 // Weighs the squarings that rebuild residues against those that a lower power adds to the two verifications, Tyto's
-// and the server's. A proof is not worth more than a further quarter of the test, or one span of a low power.
+// and the server's. A proof is not worth more than a further quarter of the test, or one span of a low power;
+// but what a full disk refused is always made up for, which costs no more than waiting for room would have.
 void Prover::lowerPowerIfCheaper(std::uint64_t iteration, unsigned highest) {
   const std::uint32_t p = header_.exponent;
   const std::uint64_t span = proofSpan(p, intendedPower_);
   unsigned best = 0;
-  std::uint64_t bestCost = std::max<std::uint64_t>(p / 4, span) + 1;
+  std::uint64_t bestCost = std::max<std::uint64_t>(p / 4, span) + residues_.failedWrites() * span + 1;
   for (unsigned power = highest; power > 0; --power) {
     const std::uint64_t verifying = 2 * (proofSpan(p, power) - span);
     if (verifying >= bestCost) break;

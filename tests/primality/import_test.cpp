@@ -31,6 +31,7 @@ TEST(Import, ResumesEveryKindOfPrpSave) {
       {"523-000000400.prp", prpllPrp(400, words)},
       {"523-unverified.prp", prpllPrp(400, words)},
       {"523-000000400.prp", fmt::format("OWL PRP 12 523 400 100 {} 2 {}\n", res64, crc32(words)) + words},
+      {"523-000000400.prp", fmt::format("OWL PRP 11 523 400 100 {} 2 50000 0 0 0 7\n", res64) + words + words},
       {"523.owl", fmt::format("OWL PRP 10 523 400 100 {} 2\n", res64) + words},
       {"523-old.owl", fmt::format("OWL PRP 10 523 400 25 {} 2\n", res64) + productWords(400, 25)},
       {"523.owl", fmt::format("OWL PRP 9 523 400 1 {}\n", res64) + productWords(400, 1)}};

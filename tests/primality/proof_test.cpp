@@ -164,6 +164,15 @@ TEST(Proof, WaitsOutAFullDisk) {
   }
 }
 
+TEST(Proof, SurvivesADiskThatIsFullForMostOfTheTest) {
+  Workbench bench;
+  FaultyFiles files;
+  std::atomic<bool> full{true};
+  files.diskFullFor = [&](const auto&) { return full.load(); };
+  bench.onLogged = [&](const Progress& progress) { full = full && progress.done < 523; };
+  expectTheKnownProof(bench);
+}
+
 TEST(Proof, AResidueOfFailedWorkDoesNotOutlastAFailedRewrite) {
   Workbench bench;
   FaultyFiles files;

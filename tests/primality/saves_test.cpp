@@ -113,6 +113,18 @@ TEST(Stops, AnUncheckedSaveThatHoldsAnErrorFallsBackOnItsCheckedState) {
   }
 }
 
+TEST(Saves, OfWorkThatFailedItsCheckAreRemoved) {
+  Workbench bench;
+  bench.secondsBetweenSaves = 0;
+  bench.backend.inject(Operation::square, 150, Fault::flipBit);
+  bench.onLogged = [&](const Progress& progress) {
+    if (progress.check == Check::failed) bench.stop->request();
+  };
+  bench.logStep = 25;
+  EXPECT_FALSE(bench.run(plainPrp));
+  EXPECT_EQ(bench.files("523").back(), "523-000000100.prp");
+}
+
 TEST(Saves, ComeOnTimeBetweenChecks) {
   Workbench bench;
   bench.secondsBetweenSaves = 0;
