@@ -2,6 +2,7 @@
 #include <fstream>
 #include <random>
 
+#include "app/computations.h"
 #include "app/program.h"
 #include "helpers/faulty_files.h"
 #include "helpers/recording_log.h"
@@ -136,6 +137,14 @@ TEST(Survival, EachSignalStopsEachKindOfWork) {
     EXPECT_THAT(listFolder(folder / saves), Not(IsEmpty())) << line;
     EXPECT_EQ(folder.read("worktodo.txt"), line);
   }
+}
+
+TEST(Survival, AStopDoesNotWaitForAGcd) {
+  std::promise<Pm1Result> endless;
+  auto gcd = endless.get_future();
+  StopFlag stop;
+  stop.request();
+  EXPECT_THROW(awaitPm1(gcd, stop), Interrupted);
 }
 
 TEST(Survival, ASignalEndsALockWaitAndKeepsTheResult) {

@@ -1,5 +1,6 @@
 #include "formats/work_line.h"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
