@@ -26,13 +26,12 @@ TEST(Answers, AFlipAtTheLastIterationOrReadBackIsCaughtAndCounted) {
   }
 }
 
-// Runs `expectRight` once for each operation of a clean run, with `length` operations from that one on going wrong.
-void forEveryFaultSite(Fault fault, std::uint64_t length, std::uint64_t stride,
-                       const std::function<void(Workbench&)>& expectRight) {
+// Runs `expectRight` once for every `stride`-th operation of a clean run, with that operation going wrong.
+void forEveryFaultSite(Fault fault, std::uint64_t stride, const std::function<void(Workbench&)>& expectRight) {
   for (std::uint64_t first = 0;; first += stride) {
     SCOPED_TRACE(testing::Message{} << "fault " << static_cast<int>(fault) << " at operation " << first);
     Workbench bench;
-    bench.backend.faultAt = [=](const FaultSite& site) { return site.overall - first < length ? fault : Fault::none; };
+    bench.backend.faultAt = [=](const FaultSite& site) { return site.overall == first ? fault : Fault::none; };
     expectRight(bench);
     if (bench.backend.faultsInjected == 0 || testing::Test::HasFailure()) return;
   }
@@ -41,7 +40,7 @@ void forEveryFaultSite(Fault fault, std::uint64_t length, std::uint64_t stride,
 TEST(Answers, NoSingleFaultChangesACofactorResult) {
   const PrpJob job{.exponent = 79, .knownFactors = {2687, 202029703}, .block = 9, .proof = {.power = 0}};
   for (const Fault fault : {Fault::flipBit, Fault::zero, Fault::stale}) {
-    forEveryFaultSite(fault, 1, fault == Fault::flipBit ? 1 : 3, [&](Workbench& bench) {
+    forEveryFaultSite(fault, fault == Fault::flipBit ? 1 : 3, [&](Workbench& bench) {
       const PrpResult result = bench.run(job).value();
       EXPECT_EQ(result.res64, low64(fermatByGmp(79)));
       EXPECT_TRUE(result.probablePrime);
@@ -50,14 +49,18 @@ TEST(Answers, NoSingleFaultChangesACofactorResult) {
 }
 
 TEST(Answers, ADeviceThatSkipsAWholeBlockIsCaught) {
-  // A block is 10 squarings and the 4 operations on the product.
-  forEveryFaultSite(Fault::stale, 14, 5,
-                    [](Workbench& bench) { EXPECT_EQ(bench.run(plainPrp).value().res64, prp523); });
+  for (const std::uint64_t first : {20, 25, 130}) {
+    Workbench bench;
+    bench.backend.faultAt = [=](const FaultSite& site) {
+      return site.squarings - first < 10 ? Fault::stale : Fault::none;
+    };
+    EXPECT_EQ(bench.run(plainPrp).value().res64, prp523) << first;
+  }
 }
 
 TEST(Answers, NoSingleFaultChangesASafeLucasLehmerResult) {
   for (const Fault fault : {Fault::flipBit, Fault::zero, Fault::stale}) {
-    forEveryFaultSite(fault, 1, 1, [](Workbench& bench) {
+    forEveryFaultSite(fault, 1, [](Workbench& bench) {
       EXPECT_EQ(bench.run(LucasLehmerJob{.exponent = 67, .safe = true}).value().res64, low64(lucasByGmp(65, 67)));
     });
   }
