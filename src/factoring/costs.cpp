@@ -48,7 +48,8 @@ double timeSquaring(Engine& engine, const StopFlag& stop) {
   });
 }
 
-Planner measurePlanner(Engine& engine, double secondsPerSquaring, std::uint64_t freeMemory, const StopFlag& stop) {
+Stage2Planner measurePlanner(Engine& engine, double secondsPerSquaring, std::uint64_t freeMemory,
+                             const StopFlag& stop) {
   const std::unique_ptr<Spectra> spectra = engine.spectra();
   const std::uint64_t slots = slotsIn(freeMemory, *spectra);
   if (slots == 0) return {*spectra, 0};

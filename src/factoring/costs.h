@@ -9,6 +9,6 @@ namespace tyto {
 double timeSquaring(Engine& engine, const StopFlag& stop);  // seconds
 
 // A planner for the backend's free memory, with the measured cost of a point.
-Planner measurePlanner(Engine& engine, double secondsPerSquaring, std::uint64_t freeMemory, const StopFlag& stop);
+Stage2Planner measurePlanner(Engine& engine, double secondsPerSquaring, std::uint64_t freeMemory, const StopFlag& stop);
 
 }  // namespace tyto

@@ -81,7 +81,7 @@ private:
     if (bounds_.b2 <= bounds_.b1) return std::nullopt;
     DivisorEngine engine{exponent_, composite_};
     const std::unique_ptr<Spectra> spectra = engine.spectra();
-    const Stage2Plan plan = Planner{*spectra, 2 * spectra->lengths().back()}.plan(bounds_.b1, bounds_.b2).value();
+    const Stage2Plan plan = Stage2Planner{*spectra, 2 * spectra->lengths().back()}.plan(bounds_.b1, bounds_.b2).value();
     Workspace space{*spectra, plan, x, bounds_.b1, [] {}};
     Evaluator evaluator{space, buildPolynomial(space)};
     scalePolynomial(space);

@@ -25,7 +25,8 @@ std::uint64_t bytesFor(std::uint64_t slots, const Spectra& spectra) {
   return (slots + workingResidues) * spectra.bytesPerSlot();
 }
 
-Planner::Planner(const Spectra& spectra, std::uint64_t slots, double pointCost) : slots_(slots), pointCost_(pointCost) {
+Stage2Planner::Stage2Planner(const Spectra& spectra, std::uint64_t slots, double pointCost)
+    : slots_(slots), pointCost_(pointCost) {
   for (const std::uint32_t length : spectra.lengths()) {
     if (length < slots) lengths_.push_back({length, spectra.crossCost(length)});
   }
@@ -37,7 +38,7 @@ Planner::Planner(const Spectra& spectra, std::uint64_t slots, double pointCost) 
   }
 }
 
-std::vector<RootSet> Planner::subsetsOf(const RootSet& roots) const {
+std::vector<RootSet> Stage2Planner::subsetsOf(const RootSet& roots) const {
   std::vector<RootSet> subsets;
   const std::uint32_t all = roots.size();
   const std::uint32_t most = lengths_.empty() ? 0 : std::min(all, lengths_.back().length);
@@ -47,8 +48,8 @@ std::vector<RootSet> Planner::subsetsOf(const RootSet& roots) const {
   return subsets;
 }
 
-void Planner::improve(std::optional<Stage2Plan>& best, const RootSet& roots, double passes,
-                      double pointsPerPass) const {
+void Stage2Planner::improve(std::optional<Stage2Plan>& best, const RootSet& roots, double passes,
+                            double pointsPerPass) const {
   const std::uint32_t size = roots.size();
   const double odd = oddPart(size);
   const double buildAndAudit = 4 * odd * odd + odd * powerCost / 2 + 18.0 * size + 8 * powerCost;
@@ -64,7 +65,7 @@ void Planner::improve(std::optional<Stage2Plan>& best, const RootSet& roots, dou
   }
 }
 
-std::optional<Stage2Plan> Planner::plan(std::uint64_t done, std::uint64_t b2, std::uint32_t maxRoots) const {
+std::optional<Stage2Plan> Stage2Planner::plan(std::uint64_t done, std::uint64_t b2, std::uint32_t maxRoots) const {
   std::optional<Stage2Plan> best;
   for (const RootSet& roots : candidates_) {
     if (roots.size() > maxRoots || !canCover(roots, done, b2)) continue;
@@ -75,7 +76,7 @@ std::optional<Stage2Plan> Planner::plan(std::uint64_t done, std::uint64_t b2, st
   return best;
 }
 
-std::optional<Stage2Plan> Planner::resume(const Coverage& rest) const {
+std::optional<Stage2Plan> Stage2Planner::resume(const Coverage& rest) const {
   std::optional<Stage2Plan> best;
   const double passes = rest.passes.size();
   const double pointsPerPass = rest.points() / passes;

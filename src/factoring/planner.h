@@ -24,12 +24,12 @@ double spareBitsFor(std::uint32_t roots);
 std::uint64_t slotsIn(std::uint64_t bytes, const Spectra& spectra);
 std::uint64_t bytesFor(std::uint64_t slots, const Spectra& spectra);
 
-class Planner {
+class Stage2Planner {
 public:
   static constexpr double usualPointCost = 5.5;
 
   // `pointCost` is that of a point but for the convolution, in squarings.
-  Planner(const Spectra& spectra, std::uint64_t slots, double pointCost = usualPointCost);
+  Stage2Planner(const Spectra& spectra, std::uint64_t slots, double pointCost = usualPointCost);
 
   double pointCost() const { return pointCost_; }
 

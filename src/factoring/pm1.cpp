@@ -61,7 +61,7 @@ private:
     return *plain_;
   }
 
-  const Planner& planner() {
+  const Stage2Planner& planner() {
     if (!planner_) {
       Engine& engine = plain().engine();
       planner_ = measurePlanner(engine, secondsPerSquaring_, freeMemory_, context_.stop);
@@ -130,7 +130,7 @@ private:
   }
 
   Stage2End runRange() {
-    Stage2Range range{.pointCost = Planner::usualPointCost, .factorFound = [this] { return factorFound(); }};
+    Stage2Range range{.pointCost = Stage2Planner::usualPointCost, .factorFound = [this] { return factorFound(); }};
     if (state_.rest) {
       range.maxRoots = state_.rest->roots.size();
     } else if (const std::optional<Stage2Plan> plan = planner().plan(state_.b2Done, state_.wanted.b2)) {
@@ -176,7 +176,7 @@ private:
   std::unique_ptr<Recovery> plain_;
   std::uint64_t freeMemory_ = 0;
   double secondsPerSquaring_ = 0;
-  std::optional<Planner> planner_;
+  std::optional<Stage2Planner> planner_;
   std::optional<Search> search_;
 };
 

@@ -170,7 +170,7 @@ Stage2End runStage2(Pm1Session& session, const Stage2Range& range) {
   std::uint64_t memory = session.context.backend.freeMemory();
   for (;;) {
     std::unique_ptr<Spectra> spectra = recovery.engine().spectra();
-    const Planner planner{*spectra, slotsIn(memory, *spectra), range.pointCost};
+    const Stage2Planner planner{*spectra, slotsIn(memory, *spectra), range.pointCost};
     const std::optional<Stage2Plan> plan =
         state.rest ? planner.resume(*state.rest) : planner.plan(state.b2Done, state.wanted.b2, range.maxRoots);
     if (!plan) return Stage2End::noMemory;
