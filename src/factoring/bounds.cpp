@@ -161,7 +161,8 @@ double chanceOfFactor(std::uint32_t exponent, double bits, Bounds bounds) {
   const double knownBits = std::log2(2.0 * exponent), b1Bits = std::log2(bounds.b1);
   const double beta = std::log2(bounds.b2) / b1Bits;
   double expected = 0;
-  for (double size = std::max(bits, knownBits) + slice / 2; size < 400; size += slice) {
+  for (int i = 0; i < 800; ++i) {
+    const double size = std::max(bits, knownBits) + (i + 0.5) * slice;
     const double term = semismooth((size - knownBits) / b1Bits, beta) * slice / size;
     expected += term;
     if (term <= expected * 1e-6) break;
