@@ -29,3 +29,12 @@ target_compile_definitions(tyto_app PRIVATE TYTO_VERSION="${PROJECT_VERSION}")
 add_executable(tyto app/main.cpp)
 target_link_libraries(tyto tyto_app)
 set_target_properties(tyto PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cl)
+set(embedded ${CMAKE_CURRENT_BINARY_DIR}/generated/kernels.inc)
+set(embedder ${PROJECT_SOURCE_DIR}/tools/cmake/embed_kernels.cmake)
+add_custom_command(OUTPUT ${embedded} DEPENDS ${kernels} ${embedder}
+                   COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/kernels -DOUTPUT=${embedded} -P ${embedder})
+add_custom_target(embedded_kernels DEPENDS ${embedded})
+target_sources(tyto_transform PRIVATE ${embedded})
+target_include_directories(tyto_transform PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

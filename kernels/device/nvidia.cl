@@ -1,0 +1,72 @@
+// The primitives of portable.cl in inline PTX, for compute capability 7.0 and later.
+
+// With reqd_work_group_size, the compiler would ignore the limit on registers.
+#define KERNEL(groupSize) kernel void
+
+FN uint freshLocalId(void) {
+  uint id;
+  __asm volatile("mov.u32 %0, %%tid.x;" : "=r"(id));
+  __builtin_assume(id < THREADS);
+  return id;
+}
+
+FN void syncWarp(void) { __asm volatile("bar.warp.sync 0xffffffff;" ::: "memory"); }
+
+FN int signedLowBits(int x, uint bits) {
+  int low;
+  __asm("szext.wrap.s32 %0, %1, %2;" : "=r"(low) : "r"(x), "r"(bits));
+  return low;
+}
+
+// Data larger than L2 would flush itself out before each reuse. So KEEP percent of the stores ask to stay, and
+// everything else asks to leave first.
+#define TEXT(x) #x
+#define VALUE_TEXT(x) TEXT(x)
+#if KEEP
+#define HINTED(instruction, policy, operands) \
+  "{ .reg .b64 policy; createpolicy.fractional." policy "; " instruction ".L2::cache_hint" operands ", policy; }"
+#else
+#define HINTED(instruction, policy, operands) instruction operands ";"
+#endif
+#define LEAVE "L2::evict_first.b64 policy, 1.0"
+#define STAY "L2::evict_last.b64 policy, 1.0"
+#define SOME_STAY "L2::evict_last.L2::evict_first.b64 policy, " VALUE_TEXT(KEEP) "e-2"
+
+// Loads bypass L1, which is not coherent between multiprocessors.
+FN ulong2 streamIn16(global const uchar* at) {
+  ulong x, y;
+  __asm volatile(HINTED("ld.global.cg", LEAVE, ".v2.b64 {%0, %1}, [%2]") : "=l"(x), "=l"(y) : "l"(at));
+  return (ulong2)(x, y);
+}
+FN uint2 streamIn8(global const uchar* at) {
+  uint x, y;
+  __asm volatile(HINTED("ld.global.cg", LEAVE, ".v2.b32 {%0, %1}, [%2]") : "=r"(x), "=r"(y) : "l"(at));
+  return (uint2)(x, y);
+}
+FN void streamOut16(global uchar* at, ulong2 x) {
+  __asm volatile(HINTED("st.global.L1::no_allocate", SOME_STAY, ".v2.b64 [%0], {%1, %2}")::"l"(at), "l"(x.x), "l"(x.y));
+}
+FN void streamOut8(global uchar* at, uint2 x) {
+  __asm volatile(HINTED("st.global.L1::no_allocate", SOME_STAY, ".v2.b32 [%0], {%1, %2}")::"l"(at), "r"(x.x), "r"(x.y));
+}
+
+FN void fetch16(local ulong2* to, global const uchar* from) {
+  __asm volatile(HINTED("cp.async.cg.shared.global", LEAVE, " [%0], [%1], 16")::"r"((uint)(size_t)to), "l"(from)
+                 : "memory");
+}
+FN void awaitFetches(void) { __asm volatile("cp.async.wait_all;" ::: "memory"); }
+
+FN void expect(global const uchar* at) { __asm volatile("prefetch.global.L2 [%0];" ::"l"(at)); }
+
+FN uint peek(global uint* at) {
+  uint x;
+  __asm volatile(HINTED("ld.relaxed.gpu.global", STAY, ".b32 %0, [%1]") : "=r"(x) : "l"(at));
+  return x;
+}
+FN void post(global uint* at, uint x) {
+  __asm volatile(HINTED("st.relaxed.gpu.global", STAY, ".b32 [%0], %1")::"l"(at), "r"(x));
+}
+
+FN void releaseAdd(global uint* counter, uint x) {
+  __asm volatile("red.release.gpu.global.add.u32 [%0], %1;" ::"l"(counter), "r"(x) : "memory");
+}

@@ -1,0 +1,170 @@
+// The skeleton of both passes, for every field: all stages but the inner one, where a work-item holds both lines of a
+// pair and each pass does its own work. Every stage writes where it read, so one barrier separates two stages.
+#pragma once
+
+#include "fft/layout.cl"
+#include "fft/twiddles.cl"
+
+typedef struct {
+  Pass pass;
+  uint index;  // which lines
+  uint me;
+  Tile tile;
+  Tables tables;
+} Job;
+
+// The carry pass goes from frequencies to words and back, and the tail pass the other way.
+FN bool isInverse(Pass pass, bool first) { return first == (pass == CARRY_PASS); }
+
+// After the outer stage a tile falls into independent parts. With its bit of WARP_TEAMS each warp keeps to its own parts, and
+// needs no barrier with the others until the last stage.
+FN bool hasWarpTeams(Pass pass) { return WARP_TEAMS >> pass & 1; }
+FN void syncTeam(Pass pass) {
+  if (hasWarpTeams(pass)) {
+    syncWarp();
+  } else {
+    syncGroup();
+  }
+}
+
+// The butterflies that a work-item takes: `first`, and every `step`-th after it, of those below `end`.
+typedef struct {
+  uint first, step, end, rounds;
+  bool whole;  // no round has idle work-items
+} Share;
+
+FN Share shareOf(uint me, uint teamSize, uint parts, uint butterflies) {
+  const uint teams = THREADS / teamSize, each = (parts + teams - 1) / teams * (butterflies / parts);
+  const uint start = me / teamSize * each;
+  return (Share){start + me % teamSize, teamSize, min(start + each, butterflies), (each + teamSize - 1) / teamSize,
+                 each % teamSize == 0 && each * teams == butterflies};
+}
+FN Share outerShare(Job job) { return shareOf(job.me, THREADS, 1, linesOf(job.pass) * strideOf(job.pass, 0)); }
+FN Share teamShare(Job job, uint butterflies) { return shareOf(job.me, hasWarpTeams(job.pass) ? 32 : THREADS, radixOf(job.pass, 0), butterflies); }
+FN Share innerShare(Job job) { return teamShare(job, pairsOf(job.pass) * innerBlocks(job.pass)); }
+
+#define FOR_EACH_BUTTERFLY(b, share)                                                               \
+  NO_UNROLL for (uint round = 0, b = (share).first; round < (share).rounds; ++round, b += (share).step) \
+    if ((share).whole || b < (share).end)
+
+FN uint butterflyIndex(Pass pass, uint stage, uint position, uint slot, uint r) {
+  return tileIndex(pass, position, slot) + tileIndex(pass, r * strideOf(pass, stage), 0);
+}
+FN uint outerIndex(Pass pass, uint b, uint r) {
+  return butterflyIndex(pass, 0, b / linesOf(pass), b % linesOf(pass), r);
+}
+
+// Starts to copy an outer butterfly's inputs to the places in the tile that the same work-item will write.
+FN void fetchButterfly(Job job, uint index, global const uchar* in, uint b) {
+  UNROLL for (uint r = 0; r < radixOf(job.pass, 0); ++r) {
+    fetch16(job.tile.wide + outerIndex(job.pass, b, r), in + wideByte(outerPlace(job.pass, index, b, r)));
+  }
+}
+FN void fetchTile(Job job, global const uchar* in) {
+  if (FETCH) FOR_EACH_BUTTERFLY(b, outerShare(job)) fetchButterfly(job, job.index, in, b);
+}
+
+// From global memory to the tile; with FETCH, after fetchTile.
+FN void firstOuterStage(Job job, global const uchar* in) {
+  const Pass pass = job.pass;
+  const uint radix = radixOf(pass, 0);
+  if (FETCH) awaitFetches();
+  FOR_EACH_BUTTERFLY(b, outerShare(job)) {
+    Elem u[MAX_RADIX], w[MAX_RADIX];
+    UNROLL for (uint r = 0; r < radix; ++r) {
+      u[r] = FETCH ? readTile(job.tile, outerIndex(pass, b, r)) : readData(in, outerPlace(pass, job.index, b, r));
+      if (isMirrored(pass, r)) u[r] = conjugate(u[r]);
+    }
+    firstTwists(w, job.tables, pass, 0, lineOf(pass, job.index, b % linesOf(pass)), 0);
+    // Exact weights cannot hold the division by the length, so these twists do.
+    twistedDft(u, radix, isInverse(pass, true), w, pass == CARRY_PASS && !FUSED);
+    UNROLL for (uint r = 0; r < radix; ++r) writeTile(job.tile, outerIndex(pass, b, r), u[r]);
+  }
+}
+
+#define NO_JOB 0xffffffffu
+
+// From the tile to global memory, if `stores`. With FETCH, the tile then fills with the inputs of job `next`.
+FN void lastOuterStage(Job job, global uchar* out, bool stores, uint next) {
+  const Pass pass = job.pass;
+  const uint radix = radixOf(pass, 0);
+  FOR_EACH_BUTTERFLY(b, outerShare(job)) {
+    Elem u[MAX_RADIX], w[MAX_RADIX];
+    secondTwists(w, job.tables, pass, 0, b / linesOf(pass));
+    UNROLL for (uint r = 0; r < radix; ++r) u[r] = readTile(job.tile, outerIndex(pass, b, r));
+    if (FETCH && next != NO_JOB) fetchButterfly(job, next, out, b);
+    if (!stores) continue;
+    twistedDft(u, radix, isInverse(pass, false), w, false);
+    UNROLL for (uint r = 0; r < radix; ++r) {
+      writeData(out, outerPlace(pass, job.index, b, r), isMirrored(pass, r) ? conjugate(u[r]) : u[r]);
+    }
+    if (pass == CARRY_PASS && b < linesOf(pass)) {
+      const uint a = lineOf(pass, job.index, b);
+      writeData(out, (Place){pointIndex(a, 0, 1), 0}, conjugate(u[0]));
+      writeData(out, (Place){pointIndex(a, lengthOf(pass) / 2, 0), 0}, u[radix / 2]);
+    }
+  }
+}
+
+FN void middleStage(Job job, uint stage, bool first) {
+  const Pass pass = job.pass;
+  const uint radix = radixOf(pass, stage), stride = strideOf(pass, stage), lines = linesOf(pass);
+  FOR_EACH_BUTTERFLY(b, teamShare(job, lines * lengthOf(pass) / radix)) {
+    const uint slot = b % lines, low = b / lines % stride, block = b / lines / stride;
+    const uint position = block * radix * stride + low;
+    Elem u[MAX_RADIX], w[MAX_RADIX];
+    if (first) {
+      firstTwists(w, job.tables, pass, stage, lineOf(pass, job.index, slot), block);
+    } else {
+      secondTwists(w, job.tables, pass, stage, low);
+    }
+    UNROLL for (uint r = 0; r < radix; ++r) u[r] = readTile(job.tile, butterflyIndex(pass, stage, position, slot, r));
+    twistedDft(u, radix, isInverse(pass, first), w, false);
+    UNROLL for (uint r = 0; r < radix; ++r) writeTile(job.tile, butterflyIndex(pass, stage, position, slot, r), u[r]);
+  }
+}
+
+// From after the first outer stage to the inner one. Barriers stay outside the condition, as some compilers need.
+FN void stagesInward(Job job, bool active) {
+  syncGroup();
+  if (innerStage(job.pass) > 1) {
+    if (active) middleStage(job, 1, true);
+    syncTeam(job.pass);
+  }
+  if (innerStage(job.pass) > 2) {
+    if (active) middleStage(job, 2, true);
+    syncTeam(job.pass);
+  }
+}
+
+// From after the inner stage to the barrier before the last outer one.
+FN void stagesOutward(Job job, bool active) {
+  if (innerStage(job.pass) > 2) {
+    syncTeam(job.pass);
+    if (active) middleStage(job, 2, false);
+  }
+  if (innerStage(job.pass) > 1) {
+    syncTeam(job.pass);
+    if (active) middleStage(job, 1, false);
+  }
+}
+
+// The inner stage's two halves, for one of the two lines of inner butterfly b.
+FN uint innerSlot(Pass pass, uint b, uint which) { return b % pairsOf(pass) + which * pairsOf(pass); }
+FN uint innerIndex(Pass pass, uint b, uint which, uint r) {
+  return b / pairsOf(pass) * tileIndex(pass, innerRadix(pass), 0) + innerSlot(pass, b, which) + r * linesOf(pass);
+}
+
+// Leaves the twist's powers in w.
+FN void firstInnerStage(Job job, uint b, uint which, Elem* u, Elem* w) {
+  const Pass pass = job.pass;
+  const uint line = lineOf(pass, job.index, innerSlot(pass, b, which));
+  if (pass == CARRY_PASS || which == 0) firstTwists(w, job.tables, pass, innerStage(pass), line, b / pairsOf(pass));
+  UNROLL for (uint r = 0; r < innerRadix(pass); ++r) u[r] = readTile(job.tile, innerIndex(pass, b, which, r));
+  twistedDft(u, innerRadix(pass), isInverse(pass, true), w, false);
+}
+
+FN void secondInnerStage(Job job, uint b, uint which, Elem* u) {
+  dft(u, innerRadix(job.pass), isInverse(job.pass, false));
+  UNROLL for (uint r = 0; r < innerRadix(job.pass); ++r) writeTile(job.tile, innerIndex(job.pass, b, which, r), u[r]);
+}

@@ -1,0 +1,27 @@
+// The kernels' source text, which the build embeds in the program, and the `-D` options that shape it.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <map>
+#include <string>
+
+namespace tyto {
+
+// The file of that name under kernels/, with its includes expanded and `#line` marks that name the real files.
+std::string kernelSource(const std::string& name);
+
+class Defines {
+public:
+  template <typename Value>
+  void set(const std::string& name, const Value& value) {
+    values_[name] = fmt::to_string(value);
+  }
+  void set(const std::string& name, bool value) { set(name, int{value}); }
+  std::string options() const;
+
+private:
+  std::map<std::string, std::string> values_;
+};
+
+}  // namespace tyto

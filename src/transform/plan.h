@@ -1,0 +1,79 @@
+// Everything that decides how a squaring runs: the field, the shape of the passes and the variants of the kernels.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "transform/field.h"
+
+namespace tyto {
+
+using Radices = std::vector<std::uint32_t>;
+std::uint32_t product(std::span<const std::uint32_t> radices);
+
+// One pass's tile, as in kernels/fft/shape.cl.
+struct PassShape {
+  const Radices& radices;  // outer stage first
+  std::uint32_t pairs;
+
+  std::uint32_t length() const { return product(radices); }
+  std::uint32_t stride(std::size_t stage) const { return product(std::span{radices}.subspan(stage + 1)); }
+  std::uint32_t blocks(std::size_t stage) const { return product(std::span{radices}.first(stage)); }
+  std::uint32_t innerBlocks() const { return length() / radices.back(); }
+  std::uint32_t tileElems() const { return pairs * (2 * length() + innerBlocks()); }
+};
+
+// How far the passes of a run of squarings are fused.
+enum Fusion : std::uint32_t { waitFree, fusedCarry, manyPerLaunch };
+
+struct Plan {
+  const Field* field = nullptr;
+  Radices carryRadices, middleRadices, tailRadices;
+
+  // `settings()` describes these.
+  std::uint32_t carryPairs = 1, tailPairs = 1;
+  std::uint32_t threads = 64, groups = 1;
+  std::uint32_t fusion = waitFree, batch = 64;
+  std::uint32_t ptx = 0, warpTeams = 0, fetch = 0, keep = 0;
+  std::uint32_t derive = 0, lineStages = 1;
+
+  PassShape carry() const { return {carryRadices, carryPairs}; }
+  PassShape tail() const { return {tailRadices, tailPairs}; }
+  std::uint32_t width() const { return product(carryRadices); }
+  std::uint32_t height() const { return product(middleRadices) * product(tailRadices); }
+  std::uint32_t words() const { return 2 * width() * height(); }
+  std::uint32_t rows() const { return (width() / 2 + 4) / 4 * 4; }
+  std::uint32_t carryTiles() const { return height() / (2 * carryPairs); }
+  std::uint32_t tailJobs() const;
+  std::uint64_t residueBytes() const { return std::uint64_t{2} * rows() * height() * field->elemBytes(); }
+  std::uint32_t localBytes() const;
+
+  // Why the kernels cannot run this plan on any device, if so.
+  std::optional<std::string> flaw() const;
+  bool holds(std::uint32_t exponent, double spareBits = 0) const;
+
+  // FIELD:CARRY:MIDDLE:TAIL:SETTINGS, such as fp64:16x16x8:1:15x16x8:THREADS=256,GROUPS=2.
+  std::string shapeText() const;
+  std::string text() const;
+  bool operator==(const Plan&) const = default;
+};
+
+struct Setting {
+  std::string_view name;
+  std::uint32_t Plan::*member;
+  std::uint32_t least, most;
+  std::string_view help;
+};
+std::span<const Setting> settings();
+
+// These throw InputError for malformed text. Settings that a plan's text leaves out keep their plainest value.
+Plan parsePlan(std::string_view text);
+bool applySetting(Plan& plan, std::string_view assignment);  // KEY=value; false if no setting has that name
+
+bool isRadix(std::uint32_t radix);
+
+}  // namespace tyto
