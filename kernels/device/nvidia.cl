@@ -51,7 +51,7 @@ FN void streamOut8(global uchar* at, uint2 x) {
 }
 
 FN void fetch16(local ulong2* to, global const uchar* from) {
-  __asm volatile(HINTED("cp.async.cg.shared.global", LEAVE, " [%0], [%1], 16")::"r"((uint)(size_t)to), "l"(from)
+  __asm volatile(HINTED("cp.async.cg.shared.global", LEAVE, " [%0], [%1], 16")::"l"(to), "l"(from)
                  : "memory");
 }
 FN void awaitFetches(void) { __asm volatile("cp.async.wait_all;" ::: "memory"); }

@@ -26,17 +26,33 @@ FN uint lineOf(Pass pass, uint job, uint slot) {
   return pass == CARRY_PASS ? 2 * pair + slot / pairsOf(pass) : pair;
 }
 
-// The upper half of an outer butterfly of the carry pass has the negative frequencies.
-FN bool isMirrored(Pass pass, uint r) { return pass == CARRY_PASS && 2 * r >= radixOf(pass, 0); }
+// The carry pass counts frequencies from -WIDTH / 2, so the upper half of a butterfly has negative ones.
+FN bool isNegative(Pass pass, uint r) { return pass == CARRY_PASS && 2 * r >= radixOf(pass, 0); }
 
-// Point r of outer butterfly b.
-FN Place outerPlace(Pass pass, uint job, uint b, uint r) {
-  const uint slot = b % linesOf(pass), position = b / linesOf(pass), stride = strideOf(pass, 0);
-  const uint line = lineOf(pass, job, slot);
-  if (isMirrored(pass, r)) {
-    return (Place){pointIndex(line, stride - position, 1), pointIndex(0, (radixOf(pass, 0) - 1 - r) * stride, 0)};
+// Which outer butterfly a work-item takes. In the carry pass those at positions t and -t go to neighbours, so that
+// together they touch both sides of a block at once. The mirrored one works on conjugates, and so shares all its
+// twists with the other. Position 0 is its own mirror image, and leaves that place to the middle position.
+typedef struct {
+  uint slot, position;
+  bool mirrored;
+} Outer;
+
+FN Outer outerButterfly(Pass pass, uint b) {
+  const uint slot = b % linesOf(pass), rank = b / linesOf(pass);
+  if (pass == TAIL_PASS) return (Outer){slot, rank, false};
+  return (Outer){slot, rank == 1 ? strideOf(pass, 0) / 2 : rank / 2, rank % 2};
+}
+
+// Point r of an outer butterfly.
+FN Place outerPlace(Pass pass, uint job, Outer at, uint r) {
+  const uint stride = strideOf(pass, 0), line = lineOf(pass, job, at.slot);
+  if (isNegative(pass, r)) {
+    return (Place){pointIndex(line, stride - at.position, !at.mirrored),
+                   pointIndex(0, (radixOf(pass, 0) - 1 - r) * stride, 0)};
   }
-  if (pass == CARRY_PASS) return (Place){pointIndex(line, position, 0), pointIndex(0, r * stride, 0)};
-  if (TRANSPOSED) return (Place){job * tailTileElems() + b, r * stride * linesOf(pass)};
-  return (Place){pointIndex(position, line, slot / TAIL_PAIRS), pointIndex(r * stride, 0, 0)};
+  if (pass == CARRY_PASS) return (Place){pointIndex(line, at.position, at.mirrored), pointIndex(0, r * stride, 0)};
+  if (TRANSPOSED) {
+    return (Place){job * tailTileElems() + at.position * linesOf(pass) + at.slot, r * stride * linesOf(pass)};
+  }
+  return (Place){pointIndex(at.position, line, at.slot / TAIL_PAIRS), pointIndex(r * stride, 0, 0)};
 }

@@ -47,21 +47,22 @@ FN Share innerShare(Job job) { return teamShare(job, pairsOf(job.pass) * innerBl
   NO_UNROLL for (uint round = 0, b = (share).first; round < (share).rounds; ++round, b += (share).step) \
     if ((share).whole || b < (share).end)
 
-FN uint butterflyIndex(Pass pass, uint stage, uint position, uint slot, uint r) {
-  return tileIndex(pass, position, slot) + tileIndex(pass, r * strideOf(pass, stage), 0);
+// Where point r of a butterfly lies in the tile.
+FN Place cellOf(Pass pass, uint stage, uint position, uint slot, uint r) {
+  return (Place){tileIndex(pass, position, slot), tileIndex(pass, r * strideOf(pass, stage), 0)};
 }
-FN uint outerIndex(Pass pass, uint b, uint r) {
-  return butterflyIndex(pass, 0, b / linesOf(pass), b % linesOf(pass), r);
+FN Place outerCell(Pass pass, Outer at, uint r) {
+  return cellOf(pass, 0, at.mirrored ? strideOf(pass, 0) - at.position : at.position, at.slot, r);
 }
 
 // Starts to copy an outer butterfly's inputs to the places in the tile that the same work-item will write.
-FN void fetchButterfly(Job job, uint index, global const uchar* in, uint b) {
+FN void fetchButterfly(Job job, uint index, global const uchar* in, Outer at) {
   UNROLL for (uint r = 0; r < radixOf(job.pass, 0); ++r) {
-    fetch16(job.tile.wide + outerIndex(job.pass, b, r), in + wideByte(outerPlace(job.pass, index, b, r)));
+    fetch16(wideCell(job.tile, outerCell(job.pass, at, r)), in + wideByte(outerPlace(job.pass, index, at, r)));
   }
 }
 FN void fetchTile(Job job, global const uchar* in) {
-  if (FETCH) FOR_EACH_BUTTERFLY(b, outerShare(job)) fetchButterfly(job, job.index, in, b);
+  if (FETCH) FOR_EACH_BUTTERFLY(b, outerShare(job)) fetchButterfly(job, job.index, in, outerButterfly(job.pass, b));
 }
 
 // From global memory to the tile; with FETCH, after fetchTile.
@@ -70,15 +71,16 @@ FN void firstOuterStage(Job job, global const uchar* in) {
   const uint radix = radixOf(pass, 0);
   if (FETCH) awaitFetches();
   FOR_EACH_BUTTERFLY(b, outerShare(job)) {
+    const Outer at = outerButterfly(pass, b);
     Elem u[MAX_RADIX], w[MAX_RADIX];
     UNROLL for (uint r = 0; r < radix; ++r) {
-      u[r] = FETCH ? readTile(job.tile, outerIndex(pass, b, r)) : readData(in, outerPlace(pass, job.index, b, r));
-      if (isMirrored(pass, r)) u[r] = conjugate(u[r]);
+      u[r] = FETCH ? readTile(job.tile, outerCell(pass, at, r)) : readData(in, outerPlace(pass, job.index, at, r));
+      if (isNegative(pass, r)) u[r] = conjugate(u[r]);
     }
-    firstTwists(w, job.tables, pass, 0, lineOf(pass, job.index, b % linesOf(pass)), 0);
+    firstTwists(w, job.tables, pass, 0, lineOf(pass, job.index, at.slot), 0);
     // Exact weights cannot hold the division by the length, so these twists do.
     twistedDft(u, radix, isInverse(pass, true), w, pass == CARRY_PASS && !FUSED);
-    UNROLL for (uint r = 0; r < radix; ++r) writeTile(job.tile, outerIndex(pass, b, r), u[r]);
+    UNROLL for (uint r = 0; r < radix; ++r) writeTile(job.tile, outerCell(pass, at, r), conjugateIf(u[r], at.mirrored));
   }
 }
 
@@ -89,17 +91,18 @@ FN void lastOuterStage(Job job, global uchar* out, bool stores, uint next) {
   const Pass pass = job.pass;
   const uint radix = radixOf(pass, 0);
   FOR_EACH_BUTTERFLY(b, outerShare(job)) {
+    const Outer at = outerButterfly(pass, b);
     Elem u[MAX_RADIX], w[MAX_RADIX];
-    secondTwists(w, job.tables, pass, 0, b / linesOf(pass));
-    UNROLL for (uint r = 0; r < radix; ++r) u[r] = readTile(job.tile, outerIndex(pass, b, r));
-    if (FETCH && next != NO_JOB) fetchButterfly(job, next, out, b);
+    secondTwists(w, job.tables, pass, 0, at.position);
+    UNROLL for (uint r = 0; r < radix; ++r) u[r] = conjugateIf(readTile(job.tile, outerCell(pass, at, r)), at.mirrored);
+    if (FETCH && next != NO_JOB) fetchButterfly(job, next, out, at);
     if (!stores) continue;
     twistedDft(u, radix, isInverse(pass, false), w, false);
     UNROLL for (uint r = 0; r < radix; ++r) {
-      writeData(out, outerPlace(pass, job.index, b, r), isMirrored(pass, r) ? conjugate(u[r]) : u[r]);
+      writeData(out, outerPlace(pass, job.index, at, r), isNegative(pass, r) ? conjugate(u[r]) : u[r]);
     }
-    if (pass == CARRY_PASS && b < linesOf(pass)) {
-      const uint a = lineOf(pass, job.index, b);
+    if (pass == CARRY_PASS && at.position == 0) {
+      const uint a = lineOf(pass, job.index, at.slot);
       writeData(out, (Place){pointIndex(a, 0, 1), 0}, conjugate(u[0]));
       writeData(out, (Place){pointIndex(a, lengthOf(pass) / 2, 0), 0}, u[radix / 2]);
     }
@@ -118,9 +121,9 @@ FN void middleStage(Job job, uint stage, bool first) {
     } else {
       secondTwists(w, job.tables, pass, stage, low);
     }
-    UNROLL for (uint r = 0; r < radix; ++r) u[r] = readTile(job.tile, butterflyIndex(pass, stage, position, slot, r));
+    UNROLL for (uint r = 0; r < radix; ++r) u[r] = readTile(job.tile, cellOf(pass, stage, position, slot, r));
     twistedDft(u, radix, isInverse(pass, first), w, false);
-    UNROLL for (uint r = 0; r < radix; ++r) writeTile(job.tile, butterflyIndex(pass, stage, position, slot, r), u[r]);
+    UNROLL for (uint r = 0; r < radix; ++r) writeTile(job.tile, cellOf(pass, stage, position, slot, r), u[r]);
   }
 }
 
@@ -151,8 +154,9 @@ FN void stagesOutward(Job job, bool active) {
 
 // The inner stage's two halves, for one of the two lines of inner butterfly b.
 FN uint innerSlot(Pass pass, uint b, uint which) { return b % pairsOf(pass) + which * pairsOf(pass); }
-FN uint innerIndex(Pass pass, uint b, uint which, uint r) {
-  return b / pairsOf(pass) * tileIndex(pass, innerRadix(pass), 0) + innerSlot(pass, b, which) + r * linesOf(pass);
+FN Place innerCell(Pass pass, uint b, uint which, uint r) {
+  const uint first = b / pairsOf(pass) * tileIndex(pass, innerRadix(pass), 0) + innerSlot(pass, b, 0);
+  return (Place){first, which * pairsOf(pass) + r * linesOf(pass)};
 }
 
 // Leaves the twist's powers in w.
@@ -160,11 +164,11 @@ FN void firstInnerStage(Job job, uint b, uint which, Elem* u, Elem* w) {
   const Pass pass = job.pass;
   const uint line = lineOf(pass, job.index, innerSlot(pass, b, which));
   if (pass == CARRY_PASS || which == 0) firstTwists(w, job.tables, pass, innerStage(pass), line, b / pairsOf(pass));
-  UNROLL for (uint r = 0; r < innerRadix(pass); ++r) u[r] = readTile(job.tile, innerIndex(pass, b, which, r));
+  UNROLL for (uint r = 0; r < innerRadix(pass); ++r) u[r] = readTile(job.tile, innerCell(pass, b, which, r));
   twistedDft(u, innerRadix(pass), isInverse(pass, true), w, false);
 }
 
 FN void secondInnerStage(Job job, uint b, uint which, Elem* u) {
   dft(u, innerRadix(job.pass), isInverse(job.pass, false));
-  UNROLL for (uint r = 0; r < innerRadix(job.pass); ++r) writeTile(job.tile, innerIndex(job.pass, b, which, r), u[r]);
+  UNROLL for (uint r = 0; r < innerRadix(job.pass); ++r) writeTile(job.tile, innerCell(job.pass, b, which, r), u[r]);
 }

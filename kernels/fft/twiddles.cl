@@ -36,6 +36,10 @@ FN void firstTwists(Elem* w, Tables tables, Pass pass, uint stage, uint line, ui
                       tableElem(tables, row, twistsAt(pass, LINE_TWISTS, stage) + bit));
   }
   derivePowers(w, radix);
+  // Mirroring leaves positions from -stride / 2 on, so this stage too has negative powers in its upper half.
+  if (pass == CARRY_PASS && stage == 1) {
+    UNROLL for (uint r = radix / 2; r < radix; ++r) w[r] = conjugate(w[radix - r]);
+  }
 }
 
 FN void secondTwists(Elem* w, Tables tables, Pass pass, uint stage, uint position) {

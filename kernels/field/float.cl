@@ -11,5 +11,5 @@ FN PART(Real) PART(MulDiff)(PART(Real) a, PART(Real) b, PART(Real) c, PART(Real)
 FN PART(Real) PART(OverRootTwo)(PART(Real) a) { return a * PART(ROOT_HALF); }
 FN PART(Real) PART(Pick)(PART(Real) ifFloat, PART(Real) ifExact) { return ifFloat; }
 
-FN PART(Real) PART(JoinWeights)(PART(Real) a, PART(Real) b) { return a * b; }
+FN PART(Real) PART(JoinWeights)(PART(Real) a, PART(Real) b, int shift) { return PART(Shifted)(a * b, shift); }
 FN PART(Real) PART(Weigh)(Word word, PART(Real) weight) { return word * weight; }

@@ -31,5 +31,8 @@ FN uint modulo31(long a) {
 }
 
 // A weight is a power of two, held as its exponent.
-FN uint narrowJoinWeights(uint a, uint b) { return min(a + b, a + b - 31); }
+FN uint narrowJoinWeights(uint a, uint b, int shift) {
+  const uint sum = a + b + shift;
+  return min(min(sum, sum - 31), sum + 31);
+}
 FN uint narrowWeigh(Word word, uint weight) { return rotate31(modulo31(word), weight); }

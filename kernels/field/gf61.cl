@@ -41,7 +41,10 @@ FN long wideOverRootTwo(long a) { return timesTwoTo30(a); }
 FN long widePick(long ifFloat, long ifExact) { return ifExact; }
 
 // A weight is a power of two, held as its exponent.
-FN long wideJoinWeights(long a, long b) { return min((uint)a + (uint)b, (uint)a + (uint)b - 61); }
+FN long wideJoinWeights(long a, long b, int shift) {
+  const uint sum = (uint)a + (uint)b + shift;
+  return min(min(sum, sum - 61), sum + 61);
+}
 FN long wideWeigh(long a, long weight) {
   return wideRelax((a >> (61 - (uint)weight)) + (long)(((ulong)a << (uint)weight) & M61));
 }

@@ -29,6 +29,8 @@ typedef long Word;
 typedef double wideReal;
 #define wideFromBits as_double
 #define wideROOT_HALF M_SQRT1_2
+FN int upperWord(double a) { return as_long(a) >> 32; }
+FN double wideShifted(double a, int by) { return as_double(upsample(upperWord(a) + by * (1 << 20), (uint)as_long(a))); }
 #define PART(name) wide##name
 #include "field/float.cl"
 #undef PART
@@ -42,32 +44,46 @@ typedef long wideReal;
 typedef float narrowReal;
 #define narrowFromBits as_float
 #define narrowROOT_HALF M_SQRT1_2_F
+FN float narrowShifted(float a, int by) { return as_float(as_int(a) + by * (1 << 23)); }
 #define PART(name) narrow##name
 #include "field/float.cl"
 #undef PART
-#else
-// With no narrow part, nothing stores these values and the compiler drops them.
+#elif NARROW == GF31
 typedef uint narrowReal;
 #define narrowFromBits as_uint
 #include "field/gf31.cl"
 #endif
 
-typedef struct {
-  wideReal wide;
-  narrowReal narrow;
-} Real;
-
+// Vectors rather than structs, which some compilers are slow to take apart or leave in memory.
+#if NARROW == NONE
+typedef wideReal Real;
+#define ON_PARTS(operation, wideArguments, narrowArguments) wide##operation wideArguments
+#define WIDE_OF(a) (a)
+#else
+typedef ulong2 Real;
 #define ON_PARTS(operation, wideArguments, narrowArguments) \
-  ((Real){wide##operation wideArguments, NARROW == NONE ? 0 : narrow##operation narrowArguments})
-#define ON_1(operation, a) ON_PARTS(operation, (a.wide), (a.narrow))
-#define ON_2(operation, a, b) ON_PARTS(operation, (a.wide, b.wide), (a.narrow, b.narrow))
-#define ON_3(operation, a, b, c) ON_PARTS(operation, (a.wide, b.wide, c.wide), (a.narrow, b.narrow, c.narrow))
+  (Real)(as_ulong(wide##operation wideArguments), as_uint(narrow##operation narrowArguments))
+#define WIDE_OF(a) wideFromBits((a).x)
+#define NARROW_OF(a) narrowFromBits((uint)(a).y)
+#endif
+
+#define ON_1(operation, a) ON_PARTS(operation, (WIDE_OF(a)), (NARROW_OF(a)))
+#define ON_2(operation, a, b) ON_PARTS(operation, (WIDE_OF(a), WIDE_OF(b)), (NARROW_OF(a), NARROW_OF(b)))
+#define ON_3(operation, a, b, c) \
+  ON_PARTS(operation, (WIDE_OF(a), WIDE_OF(b), WIDE_OF(c)), (NARROW_OF(a), NARROW_OF(b), NARROW_OF(c)))
 #define ON_4(operation, a, b, c, d) \
-  ON_PARTS(operation, (a.wide, b.wide, c.wide, d.wide), (a.narrow, b.narrow, c.narrow, d.narrow))
+  ON_PARTS(operation, (WIDE_OF(a), WIDE_OF(b), WIDE_OF(c), WIDE_OF(d)), (NARROW_OF(a), NARROW_OF(b), NARROW_OF(c), NARROW_OF(d)))
 
 FN Real realAdd(Real a, Real b) { return ON_2(Add, a, b); }
 FN Real realSub(Real a, Real b) { return ON_2(Sub, a, b); }
 FN Real realNeg(Real a) { return ON_1(Neg, a); }
+FN Real realNegIf(Real a, bool condition) {
+#if FUSED
+  return as_double(upsample(upperWord(a) ^ (int)((uint)condition << 31), (uint)as_long(a)));
+#else
+  return condition ? realNeg(a) : a;
+#endif
+}
 FN Real realRelax(Real a) { return ON_1(Relax, a); }
 FN Real realMul(Real a, Real b) { return ON_2(Mul, a, b); }
 FN Real realMulAdd(Real a, Real b, Real c) { return ON_3(MulAdd, a, b, c); }                // ab + c
@@ -77,6 +93,8 @@ FN Real realOverRootTwo(Real a) { return ON_1(OverRootTwo, a); }
 // Floating-point parts from the first argument, exact parts from the second.
 FN Real realPick(Real ifFloat, Real ifExact) { return ON_2(Pick, ifFloat, ifExact); }
 
-// Weights have a form of their own in each part.
-FN Real joinWeights(Real a, Real b) { return ON_2(JoinWeights, a, b); }
-FN Real weigh(Word word, Real weight) { return ON_PARTS(Weigh, (word, weight.wide), (word, weight.narrow)); }
+// Weights have a form of their own in each part. This is a * b * 2^shift, for a shift of -1, 0 or 1.
+FN Real joinWeights(Real a, Real b, int shift) {
+  return ON_PARTS(JoinWeights, (WIDE_OF(a), WIDE_OF(b), shift), (NARROW_OF(a), NARROW_OF(b), shift));
+}
+FN Real weigh(Word word, Real weight) { return ON_PARTS(Weigh, (word, WIDE_OF(weight)), (word, NARROW_OF(weight))); }

@@ -5,11 +5,15 @@
 
 #define ELEM_BYTES (NARROW == NONE ? 16 : 24)
 
-FN Elem fromBits(ulong2 wide, uint2 narrow) {
-  return (Elem){{wideFromBits(wide.x), narrowFromBits(narrow.x)}, {wideFromBits(wide.y), narrowFromBits(narrow.y)}};
-}
-FN ulong2 wideBits(Elem a) { return (ulong2)(as_ulong(a.re.wide), as_ulong(a.im.wide)); }
-FN uint2 narrowBits(Elem a) { return (uint2)(as_uint(a.re.narrow), as_uint(a.im.narrow)); }
+#if NARROW == NONE
+FN Elem fromBits(ulong2 wide, uint2 narrow) { return (Elem)(wideFromBits(wide.x), wideFromBits(wide.y)); }
+FN ulong2 wideBits(Elem a) { return (ulong2)(as_ulong(a.re), as_ulong(a.im)); }
+FN uint2 narrowBits(Elem a) { return (uint2)(0); }
+#else
+FN Elem fromBits(ulong2 wide, uint2 narrow) { return (Elem)(wide.x, narrow.x, wide.y, narrow.y); }
+FN ulong2 wideBits(Elem a) { return a.even; }
+FN uint2 narrowBits(Elem a) { return (uint2)((uint)a.s1, (uint)a.s3); }
+#endif
 
 // Constants come as three integers each.
 FN Elem constantElem(constant ulong* list, uint index) {
@@ -17,7 +21,13 @@ FN Elem constantElem(constant ulong* list, uint index) {
   return fromBits((ulong2)(list[3 * index], list[3 * index + 1]), (uint2)((uint)narrow, (uint)(narrow >> 32)));
 }
 
-// All tables share one buffer: TABLE_ELEMS wide parts, then as many narrow ones. `offset` is meant to be a constant.
+// An index plus an offset that is meant to be a constant, kept apart so that it ends up in the instruction.
+typedef struct {
+  uint index;
+  int offset;
+} Place;
+
+// All tables share one buffer: TABLE_ELEMS wide parts, then as many narrow ones.
 typedef global const ulong2* Tables;
 
 FN Elem tableElem(Tables tables, uint index, uint offset) {
@@ -35,21 +45,19 @@ typedef struct {
   local ulong2 name##Memory[((elems)*ELEM_BYTES + 15) / 16]; \
   const Tile name = {name##Memory, (local uint2*)(name##Memory + (elems))}
 
-FN Elem readTile(Tile tile, uint index) {
-  return fromBits(tile.wide[index], NARROW == NONE ? (uint2)(0) : tile.narrow[index]);
+FN local ulong2* wideCell(Tile tile, Place at) { return tile.wide + at.index + at.offset; }
+FN local uint2* narrowCell(Tile tile, Place at) { return tile.narrow + at.index + at.offset; }
+
+FN Elem readTile(Tile tile, Place at) {
+  return fromBits(*wideCell(tile, at), NARROW == NONE ? (uint2)(0) : *narrowCell(tile, at));
 }
-FN void writeTile(Tile tile, uint index, Elem a) {
-  tile.wide[index] = wideBits(a);
-  if (NARROW != NONE) tile.narrow[index] = narrowBits(a);
+FN void writeTile(Tile tile, Place at, Elem a) {
+  *wideCell(tile, at) = wideBits(a);
+  if (NARROW != NONE) *narrowCell(tile, at) = narrowBits(a);
 }
 
-// Transform data comes in fours, wide parts first, so that neighbours share memory sectors. A place is an index plus
-// an offset that is a multiple of four and meant to be a constant.
-typedef struct {
-  uint index;
-  int offset;
-} Place;
-
+// Transform data comes in fours, wide parts first, so that neighbours share memory sectors. Offsets into it are
+// multiples of four.
 FN long wideByte(Place at) {
   const long base = NARROW == NONE ? (ulong)at.index * 16 : (ulong)(at.index / 4) * 96 + at.index % 4 * 16;
   return base + (long)at.offset * ELEM_BYTES;

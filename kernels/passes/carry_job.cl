@@ -28,10 +28,13 @@ typedef struct {
 FN uint tileOfTicket(uint ticket) { return ticket == CARRY_TILES ? 0 : ticket; }
 
 // Weights are Elems with the inverse as the imaginary part. These are for each word of an inner butterfly, relative to
-// its first, and last for a fraction that wraps.
+// its first.
 constant ulong WEIGHT_LIST[] = {WEIGHTS};
-FN Elem joinBoth(Elem a, Elem b) { return (Elem){joinWeights(a.re, b.re), joinWeights(a.im, b.im)}; }
-FN Elem wrapped(Elem weight) { return joinBoth(weight, constantElem(WEIGHT_LIST, 4 * innerRadix(CARRY_PASS))); }
+
+// The weight of the sum of two fractions, which is halved if the sum wraps.
+FN Elem joinBoth(Elem a, Elem b, int wraps) {
+  return (Elem)(joinWeights(a.re, b.re, -wraps), joinWeights(a.im, b.im, wraps));
+}
 
 // The first word of an inner butterfly.
 typedef struct {
@@ -43,17 +46,15 @@ typedef struct {
 FN Origin originOf(Job job, uint b) {
   const Quad quad = {job.index * CARRY_PAIRS + b % CARRY_PAIRS, b / CARRY_PAIRS, 0};
   const uint sum = fractionOf(4 * quad.pair) + fractionOf(2 * HEIGHT * rowOfBlock(quad.block));
-  const Elem weight =
-      joinBoth(tableElem(job.tables, quad.pair, PAIR_WEIGHTS_AT), tableElem(job.tables, quad.block, BLOCK_WEIGHTS_AT));
-  if (sum >= WORDS) return (Origin){quad, sum - WORDS, wrapped(weight)};
-  return (Origin){quad, sum, weight};
+  const Elem weight = joinBoth(tableElem(job.tables, quad.pair, PAIR_WEIGHTS_AT),
+                               tableElem(job.tables, quad.block, BLOCK_WEIGHTS_AT), sum >= WORDS);
+  return (Origin){quad, min(sum, sum - WORDS), weight};
 }
 FN Quad quadOf(Origin origin, uint r) { return (Quad){origin.quad.pair, origin.quad.block, r}; }
 FN uint distanceOf(uint r) { return 2 * HEIGHT * innerBlocks(CARRY_PASS) * r; }
 
 FN Elem weightOf(Origin origin, uint r, uint q) {
-  const Elem plain = origin.weight, halved = wrapped(origin.weight);
-  return joinBoth(wrapsAt(origin.fraction, distanceOf(r) + q) ? halved : plain, constantElem(WEIGHT_LIST, 4 * r + q));
+  return joinBoth(origin.weight, constantElem(WEIGHT_LIST, 4 * r + q), wrapsAt(origin.fraction, distanceOf(r) + q));
 }
 
 FN void subtractBit(Origin origin, uint bit, Word words[][4], RunningCarry* carries) {
@@ -89,11 +90,11 @@ FN float roundQuads(Job job, uint b, Origin origin, Step step, Word words[][4], 
 
 // Sends the carries out of the quads and, unless the ticket is 0, returns those into them.
 FN void exchangeCarries(CarryWork work, uint b, Origin origin, const RunningCarry* out, Carry* in) {
-  const uint radix = innerRadix(CARRY_PASS);
+  const uint radix = innerRadix(CARRY_PASS), blocks = innerBlocks(CARRY_PASS);
   const bool lastPair = b % CARRY_PAIRS == CARRY_PAIRS - 1;
   if (work.ticket != (lastPair ? CARRY_TILES : 0)) {
     UNROLL for (uint r = 0; r < radix; ++r) {
-      sendCarry(work.control, quadIndex(quadOf(origin, r)), out[r]);
+      sendCarry(mailbox(work.control, quadIndex(origin.quad)) + r * blocks, out[r]);
       if (WATCH && (Carry)out[r] != out[r]) reportOverflow(work.control);
     }
   }
@@ -101,22 +102,20 @@ FN void exchangeCarries(CarryWork work, uint b, Origin origin, const RunningCarr
   if (b == 0 && work.ticket == 0) post(work.control + FIRST_JOB_READ, 1);
   if (b == 0 && work.ticket == CARRY_TILES) receiveSignal(work.control, FIRST_JOB_READ);
 
-  uint indices[MAX_INNER];
   UNROLL for (uint r = 0; r < radix; ++r) in[r] = 0;
   if (work.ticket == 0) return;
   // Only the very first quad has its predecessor at the other end.
-  const uint second = indexBefore(quadOf(origin, 1)), blocks = innerBlocks(CARRY_PASS);
-  UNROLL for (uint r = 0; r < radix; ++r) indices[r] = second + (r - 1) * blocks;
-  if (origin.quad.pair == 0 && origin.quad.block == 0) indices[0] += radix * blocks;
-  receiveCarries(work.control, indices, radix, in);
+  global uint* second = mailbox(work.control, indexBefore(quadOf(origin, 1)));
+  const bool veryFirst = origin.quad.pair == 0 && origin.quad.block == 0;
+  receiveCarries(work.control, second + (veryFirst ? (int)(radix - 1) : -1) * (int)blocks, second, blocks, radix, in);
 }
 
 FN void weighQuads(Job job, uint b, Origin origin, Word words[][4]) {
   UNROLL for (uint which = 0; which < 2; ++which) {
     Elem u[MAX_INNER];
     UNROLL for (uint r = 0; r < innerRadix(CARRY_PASS); ++r) {
-      u[r] = (Elem){weigh(words[r][2 * which], weightOf(origin, r, 2 * which).re),
-                    weigh(words[r][2 * which + 1], weightOf(origin, r, 2 * which + 1).re)};
+      u[r] = (Elem)(weigh(words[r][2 * which], weightOf(origin, r, 2 * which).re),
+                    weigh(words[r][2 * which + 1], weightOf(origin, r, 2 * which + 1).re));
     }
     secondInnerStage(job, b, which, u);
   }

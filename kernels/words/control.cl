@@ -29,33 +29,33 @@ FN bool keepWaiting(global uint* control, uint* turns) {
 // it. A long carry travels as two letters of 31 bits.
 #define LETTERS (CARRY_BITS / 32)
 #define STAMP 0x80000000u
+#define SECOND_LETTER (WORDS / 4)
 
-FN global uint* mailbox(global uint* control, uint index, uint letter) {
-  return control + index + (MAIL + letter * (WORDS / 4));
-}
+FN global uint* mailbox(global uint* control, uint index) { return control + MAIL + index; }
 
-FN void sendCarry(global uint* control, uint index, Carry carry) {
+FN void sendCarry(global uint* box, Carry carry) {
   if (LETTERS == 1) {
-    post(mailbox(control, index, 0), max((uint)carry ^ STAMP, 1u));
+    post(box, max((uint)carry ^ STAMP, 1u));
   } else {
-    post(mailbox(control, index, 0), (uint)carry | STAMP);
-    post(mailbox(control, index, 1), (uint)(carry >> 31) | STAMP);
+    post(box, (uint)carry | STAMP);
+    post(box + SECOND_LETTER, (uint)(carry >> 31) | STAMP);
   }
 }
 
-FN void receiveCarries(global uint* control, const uint* indices, uint count, Carry* carries) {
-  uint letters[MAX_INNER][2], turns = 0, least;
+// From `count` mailboxes: `first`, then `second` and every `step`-th after it.
+FN void receiveCarries(global uint* control, global uint* first, global uint* second, uint step, uint count,
+                       Carry* carries) {
+#define BOX(i) (((i) < LETTERS ? first : second + ((i) / LETTERS - 1) * step) + (i) % LETTERS * SECOND_LETTER)
+  uint letters[2 * MAX_INNER], turns = 0, least;
   do {
-    least = 1;
-    UNROLL for (uint i = 0; i < count * LETTERS; ++i) {
-      letters[i / LETTERS][i % LETTERS] = peek(mailbox(control, indices[i / LETTERS], i % LETTERS));
-    }
-    UNROLL for (uint i = 0; i < count * LETTERS; ++i) least = min(least, letters[i / LETTERS][i % LETTERS]);
+    least = ~0u;
+    UNROLL for (uint i = 0; i < count * LETTERS; ++i) letters[i] = peek(BOX(i));
+    UNROLL for (uint i = 0; i < count * LETTERS; ++i) least = min(least, letters[i]);
   } while (least == 0 && keepWaiting(control, &turns));
-  UNROLL for (uint i = 0; i < count * LETTERS; ++i) post(mailbox(control, indices[i / LETTERS], i % LETTERS), 0);
+  UNROLL for (uint i = 0; i < count * LETTERS; ++i) post(BOX(i), 0);
   UNROLL for (uint i = 0; i < count; ++i) {
-    const uint low = letters[i][0] ^ STAMP;
-    carries[i] = LETTERS == 1 ? (int)low : (long)((int)(letters[i][LETTERS - 1] << 1) >> 1) * STAMP + low;
+    const uint low = letters[i * LETTERS] ^ STAMP, high = letters[i * LETTERS + LETTERS - 1];
+    carries[i] = LETTERS == 1 ? (int)low : (long)((int)(high << 1) >> 1) * STAMP + low;
   }
 }
 

@@ -15,12 +15,10 @@ FN uint wordOfBit(uint bit) { return (ulong)bit * WORDS / EXPONENT; }
 FN uint fractionOf(uint word) { return (ulong)word * (WORDS - LONG_WORDS) % WORDS; }
 
 // For the word a constant `distance` after one with the given fraction: whether the fractions' sum wraps, and its bits.
-FN bool wrapsAt(uint fraction, uint distance) { return fraction >= WORDS - fractionOf(distance); }
+FN int wrapsAt(uint fraction, uint distance) { return (WORDS - 1 - fractionOf(distance) - fraction) >> 31; }
 FN uint bitsAt(uint fraction, uint distance) {
-  const uint step = fractionOf(distance);
-  const bool isLong = step >= LONG_WORDS ? fraction - (WORDS - step) < LONG_WORDS
-                                         : fraction - (LONG_WORDS - step) >= WORDS - LONG_WORDS;
-  return isLong ? SHORT_BITS + 1 : SHORT_BITS;
+  const uint ifNoneWraps = SHORT_BITS + (fractionOf(distance) < LONG_WORDS);
+  return ifNoneWraps + wrapsAt(fraction, distance) - wrapsAt(fraction, distance + 1);
 }
 
 // A quad as the inner stage meets it: output r of a block, for a pair of lines.

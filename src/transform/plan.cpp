@@ -65,7 +65,7 @@ std::optional<std::string> Plan::flaw() const {
   if (carryRadices.size() < 2 || tailRadices.size() < 2) return "each pass needs two to four radices";
   if (std::max(carryRadices.back(), tailRadices.back()) > 16) return "the last radix of a pass is at most 16";
   if (1.0 * width() * product(middleRadices) * product(tailRadices) > 1 << 28) return "it has over 512M words";
-  if (carryRadices.front() % 2 != 0) return "the first radix of the carry pass must be even";
+  if (carryRadices[0] % 2 != 0 || carryRadices[1] % 2 != 0) return "the carry pass must begin with two even radices";
   if (!std::has_single_bit(carryPairs) || !std::has_single_bit(tailPairs)) return "a tile has 1, 2 or 4 pairs of lines";
   if (tail().stride(0) % (2 * carryPairs) != 0) return "the tail's later radices must cover whole tiles of the carry";
   if (!middleRadices.empty() && tail().length() % 8 != 0) return "after a middle pass the tail is a multiple of 8";

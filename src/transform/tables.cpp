@@ -108,10 +108,9 @@ private:
         for (Power r = 1; r < radix; r *= 2) add(stageTwist * r);
         continue;
       }
-      const bool outerCarry = carries && stage == 0;
-      const std::uint32_t divisor = outerCarry && !plan_.field->fused() ? plan_.words() / 2 : 1;
+      const std::uint32_t divisor = carries && stage == 0 && !plan_.field->fused() ? plan_.words() / 2 : 1;
       for (Power r = 0; r < radix; ++r) {
-        const Power signedR = outerCarry && 2 * r >= radix ? r - radix : r;
+        const Power signedR = carries && stage <= 1 && 2 * r >= radix ? r - radix : r;
         for (std::uint32_t block = 0; block < pass.blocks(stage); ++block) {
           add((stageTwist + (carries ? -1 : 1) * blockTwist(pass, stage, block)) * signedR, divisor);
         }
@@ -182,7 +181,6 @@ private:
     for (Power i = 0; i < 4 * Power{pass.radices.back()}; ++i) {
       steps.push_back(weightOf(i / 4 * row * pass.innerBlocks() + i % 4, plan_.field->fused() ? plan_.words() / 2 : 1));
     }
-    steps.push_back(constants_.weight(-order_));
     defines_.set("WEIGHTS", constantList(steps));
   }
 

@@ -35,6 +35,10 @@ Buffer Transform::acquire() {
   return idle != pool_.end() ? *idle : pool_.emplace_back(device_.allocate(plan_.residueBytes()));
 }
 
+void Transform::releaseIdleBuffers() {
+  std::erase_if(pool_, [](const Buffer& buffer) { return buffer.use_count() == 1; });
+}
+
 SpectrumAt Transform::wholeSpectrum(Buffer buffer) const {
   return {std::move(buffer), 0, 2 * plan_.tailPairs * plan_.tail().length()};
 }
@@ -72,9 +76,8 @@ void Transform::launchTail(Source source, const Buffer& lines, std::uint32_t mod
   for (std::size_t i = 0; i < middles && (mode & fromSpectrum) == 0; ++i) {
     launchMiddle(i, "transposeIn", i + 1 == middles ? tiles : lines, lines);
   }
-  const auto orTiles = [&](const Buffer& buffer) { return buffer ? buffer : tiles; };
   queue_.launch(programs_.kernel(source, "tailFused"), plan_.tailJobs(),
-                {tiles, tables_, mode, orTiles(spectrum.buffer), spectrum.first, spectrum.step, orTiles(factor.buffer),
+                {tiles, tables_, mode, spectrum.buffer, spectrum.first, spectrum.step, factor.buffer,
                  factor.first, factor.step},
                 (1 + std::popcount(mode & (toSpectrum | toProduct | multiplies))) * plan_.residueBytes());
   for (std::size_t i = middles; i > 0 && (mode & toProduct) != 0; --i) {

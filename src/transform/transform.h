@@ -39,6 +39,7 @@ public:
 
   // A buffer for one residue. It is used again once every copy of the handle is gone.
   Buffer acquire();
+  void releaseIdleBuffers();
   SpectrumAt wholeSpectrum(Buffer buffer) const;
 
   // `out` may be `in` only from a product to lines.
