@@ -42,7 +42,7 @@ typedef struct {
 } Tile;
 
 #define DECLARE_TILE(name, elems)                             \
-  local ulong2 name##Memory[((elems)*ELEM_BYTES + 15) / 16]; \
+  local ulong2 name##Memory[((elems)*ELEM_BYTES + 15) / 16] __attribute__((aligned(128))); \
   const Tile name = {name##Memory, (local uint2*)(name##Memory + (elems))}
 
 FN local ulong2* wideCell(Tile tile, Place at) { return tile.wide + at.index + at.offset; }

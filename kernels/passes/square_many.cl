@@ -12,7 +12,7 @@ typedef struct {
   uint firstTicket, firstDone;  // where the counters stood at the launch
 } Launch;
 
-FN uint drawTicket(Launch launch) { return atomic_inc(launch.control + NEXT_TICKET) - launch.firstTicket; }
+FN uint drawTicket(Launch launch) { return atomic_inc(launch.control + NEXT_TICKET); }
 FN uint ticketsOf(Pass pass) { return pass == CARRY_PASS ? CARRY_TICKETS : TAIL_JOBS; }
 FN Job jobOf(Launch launch, Pass pass, uint ticket) {
   return (Job){pass, pass == CARRY_PASS ? tileOfTicket(ticket) : ticket, freshLocalId(), launch.tile, launch.tables};
@@ -33,7 +33,7 @@ FN uint runJob(Launch launch, Pass pass, uint start, uint ticket, Step step, flo
   stagesOutward(job, true);
   if (job.me == 0) *launch.nextTicket = drawn;
   syncGroup();
-  const uint next = *launch.nextTicket;
+  const uint next = *launch.nextTicket - launch.firstTicket;
   lastOuterStage(job, launch.data, pass == TAIL_PASS || ticket > start,
                  next - start < ticketsOf(pass) ? jobOf(launch, pass, next - start).index : NO_JOB);
   return next;
@@ -64,7 +64,7 @@ squareMany(global uchar* data, global const ulong2* restrict tables, global uint
   const Launch launch = {data, tables, control, tile, &nextTicket, firstTicket, firstDone};
   if (freshLocalId() == 0) nextTicket = drawTicket(launch), risk = 0;
   syncGroup();
-  uint ticket = nextTicket;
+  uint ticket = nextTicket - firstTicket;
   float worst = 0;
   for (uint i = 0; i < squarings; ++i) {
     const uint start = i * (CARRY_TICKETS + TAIL_JOBS);
