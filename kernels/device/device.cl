@@ -1,4 +1,4 @@
-// The few moves that a vendor does better than plain OpenCL C 1.2. PTX is the NVIDIA compute capability, or 0.
+// The few moves that a vendor does better than plain OpenCL C 1.2.
 #pragma once
 
 // Every function is inlined, so that radices, passes and modes are constants where they are used.

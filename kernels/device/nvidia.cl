@@ -50,13 +50,22 @@ FN void streamOut8(global uchar* at, uint2 x) {
   __asm volatile(HINTED("st.global.L1::no_allocate", SOME_STAY, ".v2.b32 [%0], {%1, %2}")::"l"(at), "r"(x.x), "r"(x.y));
 }
 
-FN void fetch16(local ulong2* to, global const uchar* from) {
-  __asm volatile(HINTED("cp.async.cg.shared.global", LEAVE, " [%0], [%1], 16")::"l"(to), "l"(from)
-                 : "memory");
+FN void expectBlock(global const uchar* at) { __asm volatile("prefetch.global.L2 [%0];" ::"l"(at)); }
+FN void expectRange(global const uchar* at, uint bytes, uint me) {
+#if CAPABILITY >= 90
+  if (me == 0) __asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(at), "r"(bytes));
+#else
+  for (uint done = 64 * me; done < bytes; done += 64 * THREADS) expectBlock(at + done);
+#endif
 }
-FN void awaitFetches(void) { __asm volatile("cp.async.wait_all;" ::: "memory"); }
 
-FN void expect(global const uchar* at) { __asm volatile("prefetch.global.L2 [%0];" ::"l"(at)); }
+FN void pause(uint nanoseconds) {
+  uint first, now;
+  __asm volatile("mov.u32 %0, %%clock;" : "=r"(first));
+  do {
+    __asm volatile("nanosleep.u32 100; mov.u32 %0, %%clock;" : "=r"(now));
+  } while (now - first < 2 * nanoseconds);
+}
 
 FN uint peek(global uint* at) {
   uint x;

@@ -17,12 +17,12 @@ FN uint2 streamIn8(global const uchar* at) { return *(global const uint2*)at; }
 FN void streamOut16(global uchar* at, ulong2 x) { *(global ulong2*)at = x; }
 FN void streamOut8(global uchar* at, uint2 x) { *(global uint2*)at = x; }
 
-// A copy that the same work-item may read after awaitFetches.
-FN void fetch16(local ulong2* to, global const uchar* from) { *to = streamIn16(from); }
-FN void awaitFetches(void) {}
+// Hints that data will be needed soon: the block at an address, or a range that the whole group names.
+FN void expectBlock(global const uchar* at) {}
+FN void expectRange(global const uchar* at, uint bytes, uint me) {}
 
-// A hint that the bytes at this address are needed soon.
-FN void expect(global const uchar* at) {}
+// Lets other groups run, if it can.
+FN void pause(uint nanoseconds) {}
 
 // Words that groups of one launch pass to each other.
 FN uint peek(global uint* at) { return atomic_or(at, 0); }

@@ -20,6 +20,8 @@ FN uint transposedIndex(uint a, uint m, uint side) {
 }
 #define TRANSPOSED (HEIGHT != lengthOf(TAIL_PASS))
 
+#define CARRY_TILES (HEIGHT / linesOf(CARRY_PASS))
+
 // The line whose twist a slot of a job takes: a in the carry pass, and m in the tail pass.
 FN uint lineOf(Pass pass, uint job, uint slot) {
   const uint pair = job * pairsOf(pass) + slot % pairsOf(pass);

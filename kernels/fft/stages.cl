@@ -2,16 +2,7 @@
 // pair and each pass does its own work. Every stage writes where it read, so one barrier separates two stages.
 #pragma once
 
-#include "fft/layout.cl"
 #include "fft/twiddles.cl"
-
-typedef struct {
-  Pass pass;
-  uint index;  // which lines
-  uint me;
-  Tile tile;
-  Tables tables;
-} Job;
 
 // The carry pass goes from frequencies to words and back, and the tail pass the other way.
 FN bool isInverse(Pass pass, bool first) { return first == (pass == CARRY_PASS); }
@@ -55,48 +46,47 @@ FN Place outerCell(Pass pass, Outer at, uint r) {
   return cellOf(pass, 0, at.mirrored ? strideOf(pass, 0) - at.position : at.position, at.slot, r);
 }
 
-// Starts to copy an outer butterfly's inputs to the places in the tile that the same work-item will write.
-FN void fetchButterfly(Job job, uint index, global const uchar* in, Outer at) {
-  UNROLL for (uint r = 0; r < radixOf(job.pass, 0); ++r) {
-    fetch16(wideCell(job.tile, outerCell(job.pass, at, r)), in + wideByte(outerPlace(job.pass, index, at, r)));
+// Asks the cache for the tile of the job that a group will start when this one ends.
+FN void expectLaterJob(Job job, global const uchar* data) {
+  const Pass pass = job.pass;
+  const uint index = job.index + RESIDENT_GROUPS, lines = linesOf(CARRY_PASS);
+  if (!(AHEAD >> pass & 1) || index >= (pass == CARRY_PASS ? CARRY_TILES : TAIL_JOBS)) return;
+  if (pass == CARRY_PASS || TRANSPOSED) {
+    const uint elems = pass == CARRY_PASS ? pointIndex(lines, 0, 0) : tailTileElems();
+    expectRange(data + wideByte((Place){index * elems, 0}), elems * ELEM_BYTES, job.me);
+  } else {
+    UNROLL for (uint done = 0; done < CARRY_TILES; done += THREADS) {
+      const Place block = {pointIndex(job.me * lines, index * TAIL_PAIRS, 0), pointIndex(done * lines, 0, 0)};
+      if (done + job.me < CARRY_TILES) expectBlock(data + wideByte(block));
+    }
   }
 }
-FN void fetchTile(Job job, global const uchar* in) {
-  if (FETCH) FOR_EACH_BUTTERFLY(b, outerShare(job)) fetchButterfly(job, job.index, in, outerButterfly(job.pass, b));
-}
 
-// From global memory to the tile; with FETCH, after fetchTile.
 FN void firstOuterStage(Job job, global const uchar* in) {
   const Pass pass = job.pass;
   const uint radix = radixOf(pass, 0);
-  if (FETCH) awaitFetches();
   FOR_EACH_BUTTERFLY(b, outerShare(job)) {
     const Outer at = outerButterfly(pass, b);
     Elem u[MAX_RADIX], w[MAX_RADIX];
     UNROLL for (uint r = 0; r < radix; ++r) {
-      u[r] = FETCH ? readTile(job.tile, outerCell(pass, at, r)) : readData(in, outerPlace(pass, job.index, at, r));
+      u[r] = readData(in, outerPlace(pass, job.index, at, r));
       if (isNegative(pass, r)) u[r] = conjugate(u[r]);
     }
-    firstTwists(w, job.tables, pass, 0, lineOf(pass, job.index, at.slot), 0);
+    firstTwists(w, job, 0, at.slot, 0);
     // Exact weights cannot hold the division by the length, so these twists do.
     twistedDft(u, radix, isInverse(pass, true), w, pass == CARRY_PASS && !FUSED);
     UNROLL for (uint r = 0; r < radix; ++r) writeTile(job.tile, outerCell(pass, at, r), conjugateIf(u[r], at.mirrored));
   }
 }
 
-#define NO_JOB 0xffffffffu
-
-// From the tile to global memory, if `stores`. With FETCH, the tile then fills with the inputs of job `next`.
-FN void lastOuterStage(Job job, global uchar* out, bool stores, uint next) {
+FN void lastOuterStage(Job job, global uchar* out) {
   const Pass pass = job.pass;
   const uint radix = radixOf(pass, 0);
   FOR_EACH_BUTTERFLY(b, outerShare(job)) {
     const Outer at = outerButterfly(pass, b);
     Elem u[MAX_RADIX], w[MAX_RADIX];
-    secondTwists(w, job.tables, pass, 0, at.position);
+    secondTwists(w, job, 0, at.position);
     UNROLL for (uint r = 0; r < radix; ++r) u[r] = conjugateIf(readTile(job.tile, outerCell(pass, at, r)), at.mirrored);
-    if (FETCH && next != NO_JOB) fetchButterfly(job, next, out, at);
-    if (!stores) continue;
     twistedDft(u, radix, isInverse(pass, false), w, false);
     UNROLL for (uint r = 0; r < radix; ++r) {
       writeData(out, outerPlace(pass, job.index, at, r), isNegative(pass, r) ? conjugate(u[r]) : u[r]);
@@ -117,9 +107,9 @@ FN void middleStage(Job job, uint stage, bool first) {
     const uint position = block * radix * stride + low;
     Elem u[MAX_RADIX], w[MAX_RADIX];
     if (first) {
-      firstTwists(w, job.tables, pass, stage, lineOf(pass, job.index, slot), block);
+      firstTwists(w, job, stage, slot, block);
     } else {
-      secondTwists(w, job.tables, pass, stage, low);
+      secondTwists(w, job, stage, low);
     }
     UNROLL for (uint r = 0; r < radix; ++r) u[r] = readTile(job.tile, cellOf(pass, stage, position, slot, r));
     twistedDft(u, radix, isInverse(pass, first), w, false);
@@ -127,8 +117,12 @@ FN void middleStage(Job job, uint stage, bool first) {
   }
 }
 
-// From after the first outer stage to the inner one. Barriers stay outside the condition, as some compilers need.
-FN void stagesInward(Job job, bool active) {
+// From global memory up to the inner stage. Barriers stay outside the condition, as some compilers need.
+FN void stagesInward(Job job, global const uchar* in, bool active) {
+  Elem notes[NOTE_ROUNDS];
+  loadNotes(job, notes);
+  if (active) firstOuterStage(job, in);
+  storeNotes(job, notes);
   syncGroup();
   if (innerStage(job.pass) > 1) {
     if (active) middleStage(job, 1, true);
@@ -162,8 +156,7 @@ FN Place innerCell(Pass pass, uint b, uint which, uint r) {
 // Leaves the twist's powers in w.
 FN void firstInnerStage(Job job, uint b, uint which, Elem* u, Elem* w) {
   const Pass pass = job.pass;
-  const uint line = lineOf(pass, job.index, innerSlot(pass, b, which));
-  if (pass == CARRY_PASS || which == 0) firstTwists(w, job.tables, pass, innerStage(pass), line, b / pairsOf(pass));
+  if (pass == CARRY_PASS || which == 0) firstTwists(w, job, innerStage(pass), innerSlot(pass, b, which), b / pairsOf(pass));
   UNROLL for (uint r = 0; r < innerRadix(pass); ++r) u[r] = readTile(job.tile, innerCell(pass, b, which, r));
   twistedDft(u, innerRadix(pass), isInverse(pass, true), w, false);
 }

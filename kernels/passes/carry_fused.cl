@@ -16,14 +16,11 @@ carryFused(global uchar* out, global const uchar* in, global const ulong2* restr
   const Job job = {CARRY_PASS, tileOfTicket(ticket), me, tile, tables};
   const CarryWork work = {mode, ticket, builtStep(factor, bit), in, out, control};
   const bool inward = !(mode & FROM_WORDS), outward = mode ? !(mode & TO_WORDS) : work.ticket > 0;
-  if (inward) {
-    fetchTile(job, in);
-    firstOuterStage(job, in);
-  }
-  stagesInward(job, inward);
+  stagesInward(job, in, inward);
   const float worst = carryInnerStage(job, work);
+  if (inward) expectLaterJob(job, in);
   stagesOutward(job, outward);
   syncGroup();
-  lastOuterStage(job, out, outward, NO_JOB);
+  if (outward) lastOuterStage(job, out);
   if (WATCH) reportRisk(control, &risk, worst);
 }

@@ -23,7 +23,6 @@ typedef struct {
 } CarryWork;
 
 // The first lines need the carries of the last. So ticket 0 only sends its own, and one more ticket does them again.
-#define CARRY_TILES (HEIGHT / linesOf(CARRY_PASS))
 #define CARRY_TICKETS (CARRY_TILES + 1)
 FN uint tileOfTicket(uint ticket) { return ticket == CARRY_TILES ? 0 : ticket; }
 
@@ -46,7 +45,7 @@ typedef struct {
 FN Origin originOf(Job job, uint b) {
   const Quad quad = {job.index * CARRY_PAIRS + b % CARRY_PAIRS, b / CARRY_PAIRS, 0};
   const uint sum = fractionOf(4 * quad.pair) + fractionOf(2 * HEIGHT * rowOfBlock(quad.block));
-  const Elem weight = joinBoth(tableElem(job.tables, quad.pair, PAIR_WEIGHTS_AT),
+  const Elem weight = joinBoth(readNote(job, b % CARRY_PAIRS, LINE_WEIGHT_AT),
                                tableElem(job.tables, quad.block, BLOCK_WEIGHTS_AT), sum >= WORDS);
   return (Origin){quad, min(sum, sum - WORDS), weight};
 }

@@ -21,21 +21,20 @@ FN Job jobOf(Launch launch, Pass pass, uint ticket) {
 // Does one job of the pass whose tickets begin at `start`. Returns the next ticket, drawn early to hide its latency.
 FN uint runJob(Launch launch, Pass pass, uint start, uint ticket, Step step, float* worst) {
   const Job job = jobOf(launch, pass, ticket - start);
-  firstOuterStage(job, launch.data);
-  stagesInward(job, true);
+  stagesInward(job, launch.data, true);
   if (pass == CARRY_PASS) {
     const CarryWork work = {0, ticket - start, step, launch.data, launch.data, launch.control};
     *worst = fmax(*worst, carryInnerStage(job, work));
   } else {
     tailInnerStage(job, (TailWork){SQUARE | TO_LINES});
   }
+  expectLaterJob(job, launch.data);
   const uint drawn = job.me == 0 ? drawTicket(launch) : 0;
   stagesOutward(job, true);
   if (job.me == 0) *launch.nextTicket = drawn;
   syncGroup();
   const uint next = *launch.nextTicket - launch.firstTicket;
-  lastOuterStage(job, launch.data, pass == TAIL_PASS || ticket > start,
-                 next - start < ticketsOf(pass) ? jobOf(launch, pass, next - start).index : NO_JOB);
+  if (pass == TAIL_PASS || ticket > start) lastOuterStage(job, launch.data);
   return next;
 }
 
@@ -43,7 +42,7 @@ FN uint runJob(Launch launch, Pass pass, uint start, uint ticket, Step step, flo
 FN uint runPass(Launch launch, Pass pass, uint start, uint ticket, Step step, float* worst) {
   const uint end = start + ticketsOf(pass);
   uint done = 0;
-  if (ticket < end) fetchTile(jobOf(launch, pass, ticket - start), launch.data);
+  if (STAGGER && ticket < end) pause((ticket - start) / (RESIDENT_GROUPS / GROUPS) * STAGGER);
   for (; ticket < end; ++done) ticket = runJob(launch, pass, start, ticket, step, worst);
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   if (freshLocalId() == 0) {

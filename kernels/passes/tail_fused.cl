@@ -10,13 +10,10 @@ tailFused(global uchar* lines, global const ulong2* restrict tables, uint mode, 
   const Job job = {TAIL_PASS, get_group_id(0), freshLocalId(), tile, tables};
   const TailWork work = {mode, {spectrum, spectrumFirst, spectrumStep}, {factor, factorFirst, factorStep}};
   const bool inward = !(mode & FROM_SPECTRUM), outward = mode & TO_LINES;
-  if (inward) {
-    fetchTile(job, lines);
-    firstOuterStage(job, lines);
-  }
-  stagesInward(job, inward);
+  stagesInward(job, lines, inward);
   tailInnerStage(job, work);
+  if (inward) expectLaterJob(job, lines);
   stagesOutward(job, outward);
   syncGroup();
-  if (outward) lastOuterStage(job, lines, true, NO_JOB);
+  if (outward) lastOuterStage(job, lines);
 }

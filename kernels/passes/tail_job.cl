@@ -41,9 +41,8 @@ FN void squareSides(Elem u[2][MAX_INNER], Elem x) {
 
 // Half of s, or of its inverse, for output 0 of inner butterfly b.
 FN Elem halfRootOfPoint(Job job, uint b, bool inverse) {
-  const uint line = lineOf(TAIL_PASS, job.index, b % TAIL_PAIRS);
   return mul(tableElem(job.tables, b / TAIL_PAIRS, BLOCK_ROOTS_AT + inverse * innerBlocks(TAIL_PASS)),
-             tableElem(job.tables, line * TAIL_LINE_ELEMS, LINE_ROOTS_AT + inverse));
+             readNote(job, b, LINE_ROOTS_AT + inverse));
 }
 
 // (a, b) <- (a + b) / 2 +- t (a - b), where t is -is / 2 on the way to the spectrum and i / 2s on the way back.

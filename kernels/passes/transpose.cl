@@ -1,7 +1,6 @@
 // A middle pass, for lines longer than a tile holds: one outer stage of the tail's transform, of radix MIDDLE_RADIX,
 // straight from and to global memory. The last one on the way in also transposes, so that the tail reads whole tiles.
 
-#include "fft/layout.cl"
 #include "fft/twiddles.cl"
 
 #define MIDDLE_BLOCKS (HEIGHT / (MIDDLE_RADIX * MIDDLE_STRIDE))

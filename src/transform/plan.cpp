@@ -22,7 +22,8 @@ constexpr std::array allSettings{
     Setting{"BATCH", &Plan::batch, 1, 4096, "squarings in such a launch"},
     Setting{"PTX", &Plan::ptx, 0, 1, "NVIDIA's own instructions"},
     Setting{"WARP_TEAMS", &Plan::warpTeams, 0, 3, "inner exchanges stay in a warp; 1: carry pass, 2: tail, 3: both"},
-    Setting{"FETCH", &Plan::fetch, 0, 1, "copy tiles to local memory ahead of their use"},
+    Setting{"AHEAD", &Plan::ahead, 0, 3, "fetch later tiles into the L2 cache; 1: carry pass, 2: tail, 3: both"},
+    Setting{"STAGGER", &Plan::stagger, 0, 20000, "nanoseconds between the starts of a compute unit's groups"},
     Setting{"KEEP", &Plan::keep, 0, 100, "percent of the data that asks to stay in the L2 cache"},
     Setting{"DERIVE", &Plan::derive, 0, 1, "multiply twiddles together rather than load them all"},
     Setting{"LINE_STAGES", &Plan::lineStages, 1, 3, "stages whose twiddles are tabulated for every line"},
@@ -58,7 +59,7 @@ std::uint32_t Plan::tailJobs() const {
 }
 
 std::uint32_t Plan::localBytes() const {
-  return std::max(carry().tileElems(), tail().tileElems()) * field->elemBytes() + 32;
+  return (tileElems() + noteElems()) * field->elemBytes() + 32;
 }
 
 std::optional<std::string> Plan::flaw() const {
@@ -73,7 +74,6 @@ std::optional<std::string> Plan::flaw() const {
   if (!field->fused() && !std::has_single_bit(width())) return "in this field the carry pass must be a power of two";
   if (threads % 32 != 0) return "THREADS must be a multiple of 32";
   if (fusion == manyPerLaunch && !middleRadices.empty()) return "FUSION=2 does not go with a middle pass";
-  if (fetch != 0 && field->narrow != Arithmetic::none) return "FETCH does not go with a pair of fields";
   return std::nullopt;
 }
 

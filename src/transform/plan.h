@@ -1,6 +1,7 @@
 // Everything that decides how a squaring runs: the field, the shape of the passes and the variants of the kernels.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -38,7 +39,7 @@ struct Plan {
   std::uint32_t carryPairs = 1, tailPairs = 1;
   std::uint32_t threads = 64, groups = 1;
   std::uint32_t fusion = waitFree, batch = 64;
-  std::uint32_t ptx = 0, warpTeams = 0, fetch = 0, keep = 0;
+  std::uint32_t ptx = 0, warpTeams = 0, ahead = 0, stagger = 0, keep = 0;
   std::uint32_t derive = 0, lineStages = 1;
 
   PassShape carry() const { return {carryRadices, carryPairs}; }
@@ -50,6 +51,8 @@ struct Plan {
   std::uint32_t carryTiles() const { return height() / (2 * carryPairs); }
   std::uint32_t tailJobs() const;
   std::uint64_t residueBytes() const { return std::uint64_t{2} * rows() * height() * field->elemBytes(); }
+  std::uint32_t tileElems() const { return std::max(carry().tileElems(), tail().tileElems()); }
+  std::uint32_t noteElems() const { return 16 * std::max(2 * carryPairs, tailPairs); }
   std::uint32_t localBytes() const;
 
   // Why the kernels cannot run this plan on any device, if so.

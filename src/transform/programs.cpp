@@ -38,6 +38,8 @@ Programs::Programs(Device& device, const Plan& plan, std::uint32_t exponent, Wor
   tables_.contents = {};
   // A turn takes about a microsecond on a GPU. On a CPU it takes nanoseconds, and the system may pause a group.
   tables_.defines.set("SPIN_LIMIT", device.info().gpu ? "0x200000u" : "0x80000000u");
+  tables_.defines.set("CAPABILITY", device.info().nvidiaCapability);
+  tables_.defines.set("RESIDENT_GROUPS", plan.groups * device.info().computeUnits);
 }
 
 std::string Programs::options(Source source, std::size_t middle) const {

@@ -110,7 +110,7 @@ private:
       }
       const std::uint32_t divisor = carries && stage == 0 && !plan_.field->fused() ? plan_.words() / 2 : 1;
       for (Power r = 0; r < radix; ++r) {
-        const Power signedR = carries && stage <= 1 && 2 * r >= radix ? r - radix : r;
+        const Power signedR = carries && stage <= 1 && !plan_.field->fused() && 2 * r >= radix ? r - radix : r;
         for (std::uint32_t block = 0; block < pass.blocks(stage); ++block) {
           add((stageTwist + (carries ? -1 : 1) * blockTwist(pass, stage, block)) * signedR, divisor);
         }
@@ -121,7 +121,11 @@ private:
   void addCarryPass() {
     addStages(plan_.carry(), true);
     const std::size_t start = begin();
-    for (Power a = 0; a < plan_.height(); ++a) addLine(plan_.carry(), true, -2 * tau_ * a, a == 0);
+    for (Power a = 0; a < plan_.height(); ++a) {
+      addLine(plan_.carry(), true, -2 * tau_ * a, a == 0);
+      if (a == 0) defines_.set("LINE_WEIGHT_AT", elems_.size());
+      elems_.push_back(weightOf(2 * a));
+    }
     defines_.set("CARRY_LINE_ELEMS", (elems_.size() - start) / plan_.height());
   }
 
@@ -171,8 +175,6 @@ private:
   void addWeights() {
     const PassShape pass = plan_.carry();
     const Power row = 2 * Power{plan_.height()};
-    defines_.set("PAIR_WEIGHTS_AT", begin());
-    for (Power word = 0; word < row; word += 4) elems_.push_back(weightOf(word));
     defines_.set("BLOCK_WEIGHTS_AT", begin());
     for (std::uint32_t block = 0; block < pass.innerBlocks(); ++block) {
       elems_.push_back(weightOf(row * frequencyOf(block, std::span{pass.radices}.first(pass.radices.size() - 1))));
@@ -199,7 +201,8 @@ private:
     setUnsigned("CARRY_RADICES", packedRadices(plan_.carryRadices));
     setUnsigned("TAIL_RADICES", packedRadices(plan_.tailRadices));
     setUnsigned("TABLE_ELEMS", elems_.size());
-    setUnsigned("TILE_ELEMS", std::max(plan_.carry().tileElems(), plan_.tail().tileElems()));
+    setUnsigned("NOTES_CELL", plan_.tileElems());
+    setUnsigned("TILE_ELEMS", plan_.tileElems() + plan_.noteElems());
     setUnsigned("SMALL_GROUP", smallGroup);
     defines_.set("TWIST_OFFSETS", fmt::join(twistOffsets_, ","));
     for (const Setting& setting : settings()) {
