@@ -59,12 +59,13 @@ FN void expectRange(global const uchar* at, uint bytes, uint me) {
 #endif
 }
 
+// A sleep may take twice what it asks for, so this one watches the clock, which ticks at about 2 GHz.
 FN void pause(uint nanoseconds) {
   uint first, now;
   __asm volatile("mov.u32 %0, %%clock;" : "=r"(first));
-  do {
+  for (now = first; now - first < 2 * nanoseconds;) {
     __asm volatile("nanosleep.u32 100; mov.u32 %0, %%clock;" : "=r"(now));
-  } while (now - first < 2 * nanoseconds);
+  }
 }
 
 FN uint peek(global uint* at) {

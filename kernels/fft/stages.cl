@@ -49,7 +49,7 @@ FN Place outerCell(Pass pass, Outer at, uint r) {
 // Asks the cache for the tile of the job that a group will start when this one ends.
 FN void expectLaterJob(Job job, global const uchar* data) {
   const Pass pass = job.pass;
-  const uint index = job.index + RESIDENT_GROUPS, lines = linesOf(CARRY_PASS);
+  const uint index = job.index + GROUPS * COMPUTE_UNITS, lines = linesOf(CARRY_PASS);
   if (!(AHEAD >> pass & 1) || index >= (pass == CARRY_PASS ? CARRY_TILES : TAIL_JOBS)) return;
   if (pass == CARRY_PASS || TRANSPOSED) {
     const uint elems = pass == CARRY_PASS ? pointIndex(lines, 0, 0) : tailTileElems();

@@ -10,6 +10,7 @@ typedef struct {
   Tile tile;
   local uint* nextTicket;
   uint firstTicket, firstDone;  // where the counters stood at the launch
+  uint stagger;
 } Launch;
 
 FN uint drawTicket(Launch launch) { return atomic_inc(launch.control + NEXT_TICKET); }
@@ -42,7 +43,8 @@ FN uint runJob(Launch launch, Pass pass, uint start, uint ticket, Step step, flo
 FN uint runPass(Launch launch, Pass pass, uint start, uint ticket, Step step, float* worst) {
   const uint end = start + ticketsOf(pass);
   uint done = 0;
-  if (STAGGER && ticket < end) pause((ticket - start) / (RESIDENT_GROUPS / GROUPS) * STAGGER);
+  // Groups that start together would all load at once and all compute at once.
+  if (ticket < end && ticket - start >= COMPUTE_UNITS) pause((ticket - start) / COMPUTE_UNITS * launch.stagger);
   for (; ticket < end; ++done) ticket = runJob(launch, pass, start, ticket, step, worst);
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   if (freshLocalId() == 0) {
@@ -57,10 +59,10 @@ FN uint runPass(Launch launch, Pass pass, uint start, uint ticket, Step step, fl
 // Carry i triples if bit i of `triples` is set, and subtracts 2^bit, where `bit` follows a Lucas-Lehmer shift.
 KERNEL(THREADS)
 squareMany(global uchar* data, global const ulong2* restrict tables, global uint* control, uint squarings,
-           uint firstTicket, uint firstDone, ulong triples, uint bit) {
+           uint firstTicket, uint firstDone, uint stagger, ulong triples, uint bit) {
   DECLARE_TILE(tile, TILE_ELEMS);
   local uint nextTicket, risk;
-  const Launch launch = {data, tables, control, tile, &nextTicket, firstTicket, firstDone};
+  const Launch launch = {data, tables, control, tile, &nextTicket, firstTicket, firstDone, stagger};
   if (freshLocalId() == 0) nextTicket = drawTicket(launch), risk = 0;
   syncGroup();
   uint ticket = nextTicket - firstTicket;

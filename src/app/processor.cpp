@@ -25,7 +25,10 @@ Processor deviceProcessor(const DeviceInfo& info, bool oneOfSeveral, const Optio
     trace.replace_extension(fmt::format("{}{}", info.index, trace.extension().string()));
   }
   GpuOptions gpuOptions = options.gpu;
-  gpuOptions.exhaustiveTuning = options.command == Command::tune;
+  gpuOptions.iterationLimit = options.iterations;
+  if (options.command == Command::selfTest) gpuOptions.tuning = Tuning::never;
+  if (options.command == Command::bench) gpuOptions.tuning = Tuning::always;
+  if (options.command == Command::tune) gpuOptions.tuning = Tuning::exhaustive;
   const auto open = [info, deviceOptions, gpuOptions, &log, &stop] {
     return makeGpuBackend(std::make_shared<Device>(info, deviceOptions, log, stop), gpuOptions, log, stop);
   };

@@ -193,7 +193,8 @@ void FieldConstants::defineButterflies(Defines& defines, const std::set<std::uin
 
 std::string constantList(const std::vector<ElemBits>& elems) {
   std::string list;
-  for (const ElemBits& elem : elems) list += fmt::format("{:#x},{:#x},{:#x},", elem.wide[0], elem.wide[1], narrowWord(elem));
+  for (const ElemBits& elem : elems)
+    list += fmt::format("{:#x},{:#x},{:#x},", elem.wide[0], elem.wide[1], narrowWord(elem));
   return list;
 }
 

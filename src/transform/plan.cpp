@@ -58,8 +58,12 @@ std::uint32_t Plan::tailJobs() const {
   return middleRadices.empty() ? width() / 2 / tailPairs + 1 : product(middleRadices) * rows() / tailPairs;
 }
 
-std::uint32_t Plan::localBytes() const {
-  return (tileElems() + noteElems()) * field->elemBytes() + 32;
+std::uint32_t Plan::localBytes() const { return (tileElems() + noteElems()) * field->elemBytes() + 32; }
+
+// Each of the four schedulers has 512 registers for each lane, and hands them out by eights.
+std::uint32_t Plan::registers() const {
+  const std::uint32_t warpsEach = (threads / 32 * groups + 3) / 4;
+  return std::clamp(512 / warpsEach / 8 * 8, 32U, 255U);
 }
 
 std::optional<std::string> Plan::flaw() const {
@@ -104,8 +108,8 @@ bool applySetting(Plan& plan, std::string_view assignment) {
     if (!equalsIgnoringCase(parts.front(), setting.name)) continue;
     const auto value = parts.size() == 2 ? parseInteger<std::uint32_t>(parts[1]) : std::nullopt;
     if (!value || *value < setting.least || *value > setting.most) {
-      throw InputError{fmt::format("'{}': {} takes a number from {} to {}", assignment, setting.name, setting.least,
-                                   setting.most)};
+      throw InputError{
+          fmt::format("'{}': {} takes a number from {} to {}", assignment, setting.name, setting.least, setting.most)};
     }
     plan.*setting.member = *value;
     return true;

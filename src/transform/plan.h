@@ -54,6 +54,7 @@ struct Plan {
   std::uint32_t tileElems() const { return std::max(carry().tileElems(), tail().tileElems()); }
   std::uint32_t noteElems() const { return 16 * std::max(2 * carryPairs, tailPairs); }
   std::uint32_t localBytes() const;
+  std::uint32_t registers() const;  // for each work-item, if `groups` are to fit one of NVIDIA's multiprocessors
 
   // Why the kernels cannot run this plan on any device, if so.
   std::optional<std::string> flaw() const;

@@ -25,12 +25,6 @@ std::string fileOf(Source source) {
 
 bool hasTile(Source source) { return source != Source::words && source != Source::middle; }
 
-// Each of a multiprocessor's four schedulers has 512 registers for each lane, and hands them out by eights.
-unsigned nvidiaRegisters(const Plan& plan) {
-  const unsigned warpsEach = (plan.threads / 32 * plan.groups + 3) / 4;
-  return std::min(255U, 512 / warpsEach / 8 * 8);
-}
-
 }  // namespace
 
 Programs::Programs(Device& device, const Plan& plan, std::uint32_t exponent, Workload workload, Tables tables)
@@ -39,7 +33,7 @@ Programs::Programs(Device& device, const Plan& plan, std::uint32_t exponent, Wor
   // A turn takes about a microsecond on a GPU. On a CPU it takes nanoseconds, and the system may pause a group.
   tables_.defines.set("SPIN_LIMIT", device.info().gpu ? "0x200000u" : "0x80000000u");
   tables_.defines.set("CAPABILITY", device.info().nvidiaCapability);
-  tables_.defines.set("RESIDENT_GROUPS", plan.groups * device.info().computeUnits);
+  tables_.defines.set("COMPUTE_UNITS", device.info().computeUnits);
 }
 
 std::string Programs::options(Source source, std::size_t middle) const {
@@ -58,7 +52,7 @@ std::string Programs::options(Source source, std::size_t middle) const {
   defines.set("CARRY_DEPTH", quick && carry + 6 <= 2 * std::floor(bitsPerWord) ? 1 : 3);
 
   std::string text = defines.options() + "-cl-std=CL1.2 -w";
-  if (plan_.ptx != 0 && hasTile(source)) text += fmt::format(" -cl-nv-maxrregcount={}", nvidiaRegisters(plan_));
+  if (plan_.ptx != 0 && hasTile(source)) text += fmt::format(" -cl-nv-maxrregcount={}", plan_.registers());
   return text;
 }
 
@@ -78,7 +72,8 @@ void Programs::buildAhead(bool onlyForRuns) {
     builds.push_back(std::async(std::launch::async, &Programs::program, this, source, middle));
   };
   if (workload_ != Workload::multiply && plan_.fusion == manyPerLaunch) start(Source::many);
-  if (workload_ != Workload::multiply && plan_.fusion == fusedCarry) start(Source::quickCarry), start(Source::quickTail);
+  if (workload_ != Workload::multiply && plan_.fusion == fusedCarry)
+    start(Source::quickCarry), start(Source::quickTail);
   if (!onlyForRuns || builds.empty()) start(Source::carry), start(Source::tail);
   if (!onlyForRuns) start(Source::words);
   for (std::size_t middle = 0; middle < plan_.middleRadices.size(); ++middle) start(Source::middle, middle);

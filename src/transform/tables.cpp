@@ -92,10 +92,12 @@ private:
       const std::uint32_t radix = pass.radices[stage];
       offset(carries, firstTwists, stage) = begin();
       for (Power r = 1; r < radix; r *= 2) {
-        for (std::uint32_t block = 0; block < pass.blocks(stage); ++block) add(sign * r * blockTwist(pass, stage, block));
+        for (std::uint32_t block = 0; block < pass.blocks(stage); ++block)
+          add(sign * r * blockTwist(pass, stage, block));
       }
       const Power unit = -sign * (order_ / (radix * pass.stride(stage)));
-      offset(carries, secondTwists, stage) = addPowers(radix, pass.stride(stage), [&](Power low) { return unit * low; });
+      offset(carries, secondTwists, stage) =
+          addPowers(radix, pass.stride(stage), [&](Power low) { return unit * low; });
     }
   }
 
@@ -192,7 +194,9 @@ private:
       radices.insert(list->begin(), list->end());
     }
     constants_.defineButterflies(defines_, radices, {2 * plan_.tailRadices.back()});
-    const auto setUnsigned = [&](const char* name, std::uint64_t value) { defines_.set(name, fmt::format("{}u", value)); };
+    const auto setUnsigned = [&](const char* name, std::uint64_t value) {
+      defines_.set(name, fmt::format("{}u", value));
+    };
     setUnsigned("EXPONENT", exponent_);
     setUnsigned("WORDS", plan_.words());
     setUnsigned("HEIGHT", plan_.height());
@@ -206,7 +210,8 @@ private:
     setUnsigned("SMALL_GROUP", smallGroup);
     defines_.set("TWIST_OFFSETS", fmt::join(twistOffsets_, ","));
     for (const Setting& setting : settings()) {
-      if (setting.member != &Plan::batch) defines_.set(std::string{setting.name}, plan_.*setting.member);
+      if (setting.member == &Plan::batch || setting.member == &Plan::stagger) continue;  // given at each launch
+      defines_.set(std::string{setting.name}, plan_.*setting.member);
     }
   }
 

@@ -50,7 +50,9 @@ void Transform::launchCarry(Source source, const Buffer& out, const Buffer& in, 
   tickets_ += tickets;
 }
 
-void Transform::wordsToLines(const Buffer& out, const Buffer& in) { launchCarry(Source::carry, out, in, fromWords, {}); }
+void Transform::wordsToLines(const Buffer& out, const Buffer& in) {
+  launchCarry(Source::carry, out, in, fromWords, {});
+}
 
 void Transform::productToWords(const Buffer& out, const Buffer& in, Step step) {
   launchCarry(Source::carry, out, in, toWords, step);
@@ -76,10 +78,10 @@ void Transform::launchTail(Source source, const Buffer& lines, std::uint32_t mod
   for (std::size_t i = 0; i < middles && (mode & fromSpectrum) == 0; ++i) {
     launchMiddle(i, "transposeIn", i + 1 == middles ? tiles : lines, lines);
   }
-  queue_.launch(programs_.kernel(source, "tailFused"), plan_.tailJobs(),
-                {tiles, tables_, mode, spectrum.buffer, spectrum.first, spectrum.step, factor.buffer,
-                 factor.first, factor.step},
-                (1 + std::popcount(mode & (toSpectrum | toProduct | multiplies))) * plan_.residueBytes());
+  queue_.launch(
+      programs_.kernel(source, "tailFused"), plan_.tailJobs(),
+      {tiles, tables_, mode, spectrum.buffer, spectrum.first, spectrum.step, factor.buffer, factor.first, factor.step},
+      (1 + std::popcount(mode & (toSpectrum | toProduct | multiplies))) * plan_.residueBytes());
   for (std::size_t i = middles; i > 0 && (mode & toProduct) != 0; --i) {
     launchMiddle(i - 1, "transposeOut", lines, i == middles ? tiles : lines);
   }
@@ -96,9 +98,11 @@ void Transform::launchMany(const Buffer& product, std::uint32_t count, Steps& st
     if (steps.next().factor == 3) triples |= std::uint64_t{1} << i;
   }
   const std::uint32_t carryJobs = plan_.carryTiles() + 1, jobs = count * (carryJobs + plan_.tailJobs());
-  const std::uint32_t groups = std::min(plan_.groups * device_.info().computeUnits, std::max(carryJobs, plan_.tailJobs()));
+  const std::uint32_t groups =
+      std::min(plan_.groups * device_.info().computeUnits, std::max(carryJobs, plan_.tailJobs()));
   queue_.launch(programs_.kernel(Source::many, "squareMany"), groups,
-                {product, tables_, control_, count, tickets_, jobsDone_, triples, bit}, 4 * plan_.residueBytes() * count);
+                {product, tables_, control_, count, tickets_, jobsDone_, plan_.stagger, triples, bit},
+                4 * plan_.residueBytes() * count);
   tickets_ += jobs + groups;  // every group ends on one ticket too many
   jobsDone_ += jobs;
 }

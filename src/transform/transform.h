@@ -34,6 +34,7 @@ public:
   Device& device() const { return device_; }
   const Plan& plan() const { return plan_; }
   std::uint32_t exponent() const { return exponent_; }
+  void setStagger(std::uint32_t nanoseconds) { plan_.stagger = nanoseconds; }
   Queue& queue() { return queue_; }
   Programs& programs() { return programs_; }
 

@@ -1,17 +1,88 @@
-// Until the transform is in place, every device is served by GMP.
 #include "tune/gpu_backend.h"
 
+#include <algorithm>
+
 #include "engine/gmp_engine.h"
+#include "transform/gpu_engine.h"
+#include "transform/self_check.h"
+#include "tune/planner.h"
 
 namespace tyto {
+namespace {
 
-std::unique_ptr<Backend> makeGpuBackend(std::shared_ptr<Device>, const GpuOptions&, Log& log, const StopFlag&) {
-  log.write("This build has no transform yet and computes with GMP");
-  return std::make_unique<GmpBackend>();
+// Below this a whole test on the host takes less time than building kernels; below the other, no transform fits.
+constexpr std::uint32_t smallestWorthKernels = 50000, smallestWithKernels = 4000;
+
+class GpuBackend : public Backend {
+public:
+  GpuBackend(std::shared_ptr<Device> device, const GpuOptions& options, Log& log, const StopFlag& stop)
+      : device_{std::move(device)}, maxAlloc_{options.maxAlloc}, log_{log}, planner_{*device_, options, log, stop} {}
+
+  std::unique_ptr<Engine> createEngine(const EngineRequest& request) override {
+    if (request.exponent < (planner_.wishes().namesTransform() ? smallestWithKernels : smallestWorthKernels)) {
+      return std::make_unique<GmpEngine>(request.exponent);
+    }
+    std::string failure = "no transform fits its memory";
+    if (const auto plan = request.cautious ? std::nullopt : planner_.choose(request)) {
+      if (auto engine = checkedEngine(*plan, request, failure)) return engine;
+    }
+    for (const Plan& plan : planner_.safePlans(request)) {
+      if (auto engine = checkedEngine(plan, request, failure)) return engine;
+    }
+    throw DeviceError{fmt::format("{} cannot test {}: {}", name(), request.exponent, failure)};
+  }
+
+  std::string name() const override { return device_->info().name; }
+
+  // Only AMD says what is free, so a share is left for a display, the driver and other programs.
+  std::uint64_t freeMemory() const override {
+    const DeviceInfo& info = device_->info();
+    const std::uint64_t used = device_->allocatedBytes();
+    const std::uint64_t margin = std::clamp<std::uint64_t>(info.globalBytes / 8, 256 << 20, std::uint64_t{2} << 30);
+    const std::uint64_t total = std::min(info.globalBytes, used + device_->freeBytes().value_or(info.globalBytes));
+    std::uint64_t limit = info.gpu ? total - std::min(total, margin) : total / 2;
+    if (maxAlloc_ != 0) limit = std::min(limit, maxAlloc_);
+    return limit - std::min(limit, used);
+  }
+
+private:
+  // Nothing, and the reason in `failure`, if the plan's kernels cannot be built, run or trusted.
+  std::unique_ptr<Engine> checkedEngine(const Plan& plan, const EngineRequest& request, std::string& failure) {
+    try {
+      auto engine = std::make_unique<GpuEngine>(*device_, plan, request.exponent, request.workload);
+      if (passesSelfCheck(*engine, request.workload)) {
+        log_.print("{} Transform {}", request.exponent, plan.text());
+        return engine;
+      }
+      failure = "its kernels give wrong answers; check its cooling and overclock, or try another driver";
+    } catch (const DeviceMemoryError&) {
+      throw;
+    } catch (const DeviceError& error) {
+      failure = error.what();
+    }
+    log_.print("{} The transform {} failed its start-up check, so a safer one is tried: {}", request.exponent,
+               plan.shapeText(), failure);
+    return nullptr;
+  }
+
+  std::shared_ptr<Device> device_;
+  std::uint64_t maxAlloc_;
+  Log& log_;
+  Planner planner_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> makeGpuBackend(std::shared_ptr<Device> device, const GpuOptions& options, Log& log,
+                                        const StopFlag& stop) {
+  return std::make_unique<GpuBackend>(std::move(device), options, log, stop);
 }
 
-unsigned bestWorkerCount(const DeviceInfo&, std::uint32_t) { return 1; }
-
-std::string describeTransforms() { return {}; }
+// Several tasks fill each other's waits, as long as all their data stays in the cache.
+unsigned bestWorkerCount(const DeviceInfo& device, std::uint32_t exponent) {
+  const unsigned bitsPerUnit = exponent / std::max(device.computeUnits, 1U);
+  if (!device.gpu) return 1;
+  return bitsPerUnit < 30000 ? 4 : bitsPerUnit < 250000 ? 2 : 1;
+}
 
 }  // namespace tyto

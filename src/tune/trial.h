@@ -11,6 +11,7 @@ public:
   Trial(Device& device, const Plan& plan, std::uint32_t exponent);
 
   const Plan& plan() const { return transform_.plan(); }
+  void setStagger(std::uint32_t nanoseconds) { transform_.setStagger(nanoseconds); }
 
   // Takes about `seconds`. Infinite if a group timed out.
   double secondsPerSquaring(double seconds);

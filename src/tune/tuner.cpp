@@ -1,0 +1,92 @@
+#include "tune/tuner.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <future>
+#include <thread>
+
+#include "tune/trial.h"
+
+namespace tyto {
+namespace {
+
+constexpr double trialSeconds = 0.015;
+constexpr double leastGain = 0.004;  // below the noise of a trial
+
+class Tuner {
+public:
+  Tuner(Device& device, const TuningJob& job, const StopFlag& stop) : device_{device}, job_{job}, stop_{stop} {}
+
+  std::optional<Candidate> run() {
+    tryInBatches(job_.plans, 0.7 * job_.budgetSeconds);
+    for (std::optional<Plan> varied; best_ && best_->plan != varied;) {
+      varied = best_->plan;
+      tryInBatches(job_.variants(*varied), job_.budgetSeconds);
+    }
+    return best_;
+  }
+
+private:
+  double elapsed() const { return std::chrono::duration<double>{std::chrono::steady_clock::now() - start_}.count(); }
+
+  // A batch is built side by side, and only if the last one suggests that it will end in time.
+  void tryInBatches(const std::vector<Plan>& plans, double deadline) {
+    const std::size_t batch = std::clamp(std::thread::hardware_concurrency(), 1U, 16U);
+    for (std::size_t first = 0; first < plans.size(); first += batch) {
+      const double before = elapsed();
+      if (best_ && before + batchSeconds_ > deadline) return;
+      std::vector<std::future<std::unique_ptr<Trial>>> trials;
+      for (std::size_t i = first; i < std::min(first + batch, plans.size()); ++i) {
+        trials.push_back(std::async(std::launch::async,
+                                    [&, i] { return std::make_unique<Trial>(device_, plans[i], job_.exponent); }));
+      }
+      for (auto& trial : trials) trial.wait();
+      for (auto& trial : trials) {
+        stop_.throwIfRequested();
+        try {
+          time(*trial.get());
+        } catch (const DeviceError&) {  // This plan is too much for the device. A lost device fails again later.
+        }
+      }
+      batchSeconds_ = elapsed() - before;
+    }
+  }
+
+  void time(Trial& trial) {
+    Candidate result{trial.plan(), trial.secondsPerSquaring(trialSeconds)};
+    const bool close = !best_ || result.seconds < 1.1 * best_->seconds;
+    if (close && std::isfinite(result.seconds)) timeStaggers(trial, result);
+    if (job_.onTrial) job_.onTrial(result);
+    if (result.seconds < (best_ ? (1 - leastGain) * best_->seconds : HUGE_VAL)) best_ = result;
+  }
+
+  // The stagger needs no new build. It is worth up to a group's share of the time of one job.
+  void timeStaggers(Trial& trial, Candidate& result) const {
+    const Plan plan = trial.plan();
+    if (plan.fusion != manyPerLaunch || plan.groups == 1 || plan.ptx == 0) return;
+    const double jobsEach = 1.0 * (plan.carryTiles() + plan.tailJobs()) / device_.info().computeUnits;
+    const double share = 1e9 * result.seconds / jobsEach;
+    for (const double part : {0.0, 0.15, 0.3, 0.55, 0.8}) {
+      trial.setStagger(static_cast<std::uint32_t>(std::min(part * share, 20000.0)) / 50 * 50);
+      if (trial.plan() == plan) continue;
+      const double seconds = trial.secondsPerSquaring(trialSeconds);
+      if (seconds < result.seconds) result = {trial.plan(), seconds};
+    }
+  }
+
+  Device& device_;
+  const TuningJob& job_;
+  const StopFlag& stop_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  double batchSeconds_ = 0;
+  std::optional<Candidate> best_;
+};
+
+}  // namespace
+
+std::optional<Candidate> findFastest(Device& device, const TuningJob& job, const StopFlag& stop) {
+  return Tuner{device, job, stop}.run();
+}
+
+}  // namespace tyto
