@@ -50,10 +50,7 @@ private:
   std::unique_ptr<Engine> checkedEngine(const Plan& plan, const EngineRequest& request, std::string& failure) {
     try {
       auto engine = std::make_unique<GpuEngine>(*device_, plan, request.exponent, request.workload);
-      if (passesSelfCheck(*engine, request.workload)) {
-        log_.print("{} Transform {}", request.exponent, plan.text());
-        return engine;
-      }
+      if (passesSelfCheck(*engine, request.workload)) return engine;
       failure = "its kernels give wrong answers; check its cooling and overclock, or try another driver";
     } catch (const DeviceMemoryError&) {
       throw;
