@@ -65,6 +65,7 @@ public:
         evaluator_(space_, buildPolynomial(space_)),
         accumulator_(space_, state_.product) {
     scalePolynomial(space_);
+    pacer_.rollBack(state_.pointsDone);  // the speed that it reports leaves out the set-up
   }
 
   // None if a check failed.
