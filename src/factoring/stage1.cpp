@@ -44,7 +44,7 @@ mpz_class bitsAt(const mpz_class& value, std::uint64_t low, std::uint64_t count)
 }
 
 // x <- x^(2^count) * b^(the low `count` of `bits`).
-using Steps = std::function<void(Residue& x, std::uint64_t count, const mpz_class& bits)>;
+using LadderSteps = std::function<void(Residue& x, std::uint64_t count, const mpz_class& bits)>;
 
 class CheckedLadder {
 public:
@@ -79,10 +79,12 @@ public:
 private:
   std::uint64_t stepsIn(double seconds) const { return std::clamp(seconds / secondsPerSquaring_, 1.0, 1e9); }
 
-  Steps makeSteps(Engine& engine, unsigned windowBits) {
+  // The more `steps` there are to take with a full-size base, the more of its powers are worth keeping.
+  LadderSteps makeSteps(Engine& engine, std::uint64_t steps) {
     if (climb_.from == 0) return std::bind_front(&Engine::squareAndTriple, &engine);
     const Poll poll = [this] { session_.poll(); };
-    const auto ladder = std::make_shared<Ladder>(engine, engine.load(session_.state.x), windowBits, poll);
+    const auto ladder =
+        std::make_shared<Ladder>(engine, engine.load(session_.state.x), windowBits(engine, steps), poll);
     return std::bind_front(&Ladder::climb, ladder);
   }
 
@@ -92,7 +94,7 @@ private:
   }
 
   // Each call takes the next steps, through the bits of `bits` below `top`.
-  Pacer::Work stepsOf(const Steps& steps, Residue& x, const mpz_class& bits, std::uint64_t top) {
+  Pacer::Work stepsOf(const LadderSteps& steps, Residue& x, const mpz_class& bits, std::uint64_t top) {
     return [this, &steps, &x, &bits, top](std::uint64_t count) mutable {
       session_.poll();
       top -= count;
@@ -100,7 +102,7 @@ private:
     };
   }
 
-  void advance(Engine& engine, const Steps& steps, Residue& u, std::uint64_t count, std::uint64_t end) {
+  void advance(Engine& engine, const LadderSteps& steps, Residue& u, std::uint64_t count, std::uint64_t end) {
     const std::uint64_t logStep = session_.context.logStep;
     for (const std::uint64_t goal = pacer_.done() + count; pacer_.done() < goal;) {
       const std::uint64_t next = logStep == 0 ? goal : std::min(goal, pacer_.logPointAfter(pacer_.done()));
@@ -120,7 +122,7 @@ private:
 
     Residue u = engine.load(climb_.value), d = engine.load(1);
     mpz_class sum = 0;
-    Steps steps = makeSteps(engine, windowBits(engine, length));
+    LadderSteps steps = makeSteps(engine, length);
     advance(engine, steps, u, lead, end);
     while (pacer_.done() < end && !session_.context.stop.requested()) {
       multiplyBy(engine, d, u);

@@ -1,11 +1,14 @@
 #include "transform/gpu_engine.h"
 
 #include "engine/mersenne.h"
+#include "transform/gpu_spectra.h"
 
 namespace tyto {
 
-GpuEngine::GpuEngine(Device& device, const Plan& plan, std::uint32_t exponent, Workload workload)
-    : transform_{device, plan, exponent, workload} {
+GpuEngine::GpuEngine(Device& device, const Plan& plan, std::uint32_t exponent, Workload workload,
+                     std::uint32_t localBytes)
+    : transform_{device, plan, exponent, workload},
+      localBytes_{localBytes != 0 ? localBytes : static_cast<std::uint32_t>(device.info().localBytes)} {
   transform_.programs().buildAhead(false);
 }
 
@@ -110,5 +113,7 @@ Multiplier GpuEngine::prepare(const Residue& y) {
 void GpuEngine::multiply(Residue& x, const Multiplier& y) {
   throughTail(valueOf(x), multiplies, transform_.wholeSpectrum(static_cast<const Value&>(*y).buffer));
 }
+
+std::unique_ptr<Spectra> GpuEngine::spectra() { return std::make_unique<GpuSpectra>(*this, localBytes_); }
 
 }  // namespace tyto

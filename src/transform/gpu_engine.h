@@ -9,7 +9,8 @@ namespace tyto {
 
 class GpuEngine : public Engine {
 public:
-  GpuEngine(Device& device, const Plan& plan, std::uint32_t exponent, Workload workload);
+  // `localBytes` is what a group may take, where that is not what the device reports.
+  GpuEngine(Device& device, const Plan& plan, std::uint32_t exponent, Workload workload, std::uint32_t localBytes = 0);
 
   std::uint32_t exponent() const override { return transform_.exponent(); }
   std::uint32_t words() const override { return transform_.plan().words(); }
@@ -31,8 +32,10 @@ public:
   void multiply(Residue& x, const Multiplier& y) override;
 
   Health health() override { return transform_.health(); }
+  std::unique_ptr<Spectra> spectra() override;
 
 private:
+  friend class GpuSpectra;
   enum class Form { words, product, spectrum };
   struct Value : ResidueStorage, MultiplierStorage {
     Value(Buffer held, Form heldAs) : buffer{std::move(held)}, form{heldAs} {}
@@ -50,6 +53,7 @@ private:
   void combine(Value& x, Value& y, bool subtracts);
 
   Transform transform_;
+  std::uint32_t localBytes_;
 };
 
 }  // namespace tyto

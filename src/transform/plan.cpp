@@ -49,6 +49,12 @@ std::uint32_t product(std::span<const std::uint32_t> radices) {
   return std::accumulate(radices.begin(), radices.end(), 1U, std::multiplies{});
 }
 
+std::uint32_t packedRadices(const Radices& radices) {
+  std::uint32_t packed = 0;
+  for (auto radix = radices.rbegin(); radix != radices.rend(); ++radix) packed = packed << 8 | *radix;
+  return packed;
+}
+
 bool isRadix(std::uint32_t radix) {
   const std::uint32_t rest = radix / std::gcd(radix, 32U * 9);
   return radix >= 2 && radix <= 32 && (rest == 1 || rest == 5 || rest == 7 || rest == 11 || rest == 13);

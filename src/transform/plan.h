@@ -15,6 +15,7 @@ namespace tyto {
 
 using Radices = std::vector<std::uint32_t>;
 std::uint32_t product(std::span<const std::uint32_t> radices);
+std::uint32_t packedRadices(const Radices& radices);  // a byte each, the first lowest
 
 // One pass's tile, as in kernels/fft/shape.cl.
 struct PassShape {

@@ -20,12 +20,6 @@ Power frequencyOf(std::uint32_t block, std::span<const std::uint32_t> radices) {
   return frequency;
 }
 
-std::uint32_t packedRadices(const Radices& radices) {
-  std::uint32_t packed = 0;
-  for (auto radix = radices.rbegin(); radix != radices.rend(); ++radix) packed = packed << 8 | *radix;
-  return packed;
-}
-
 class TableMaker {
 public:
   TableMaker(const Plan& plan, std::uint32_t exponent)

@@ -49,7 +49,8 @@ private:
   // Nothing, and the reason in `failure`, if the plan's kernels cannot be built, run or trusted.
   std::unique_ptr<Engine> checkedEngine(const Plan& plan, const EngineRequest& request, std::string& failure) {
     try {
-      auto engine = std::make_unique<GpuEngine>(*device_, plan, request.exponent, request.workload);
+      auto engine = std::make_unique<GpuEngine>(*device_, plan, request.exponent, request.workload,
+                                                planner_.capabilities().localBytes);
       if (passesSelfCheck(*engine, request.workload)) return engine;
       failure = "its kernels give wrong answers; check its cooling and overclock, or try another driver";
     } catch (const DeviceMemoryError&) {

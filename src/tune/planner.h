@@ -24,8 +24,9 @@ public:
   // The plainest plan of each field, the likely fastest first, whatever the user's settings.
   std::vector<Plan> safePlans(EngineRequest request);
 
+  const Capabilities& capabilities();  // within the user's limits
+
 private:
-  const Capabilities& capabilities();
   std::vector<Candidate> candidates(const EngineRequest& request, std::size_t count);
   std::optional<Plan> wishedFor(const Plan& plan);
   std::optional<Plan> recall(const EngineRequest& request);

@@ -1,0 +1,30 @@
+// How kernels/passes/cross.cl convolves sequences of one length: its stages, and what a group takes.
+#pragma once
+
+#include <cstdint>
+#include <map>
+
+#include "transform/plan.h"
+
+namespace tyto {
+
+struct CrossShape {
+  static constexpr std::uint32_t registers = 168;  // of a work-item: a butterfly of both sequences fits
+
+  Radices radices;  // outer stage first
+  std::uint32_t lanes = 1;
+  std::uint32_t threads = 32;
+
+  std::uint32_t length() const { return product(radices); }
+  bool padded() const { return radices.back() % 2 == 0 && lanes < 8; }
+  std::uint32_t tileElems() const { return 2 * lanes * (length() + (padded() ? length() / radices.back() : 0)); }
+  double cost() const;  // in squarings
+};
+
+// The lanes of a spectrum that one job of the tail pass handles.
+std::uint32_t stripLanes(const Plan& plan);
+
+// By length: all that the plan's field has roots for, and of which one lane fits in `localBytes`.
+std::map<std::uint32_t, CrossShape> crossShapes(const Plan& plan, std::uint32_t localBytes);
+
+}  // namespace tyto

@@ -1,0 +1,50 @@
+// The pool of spectra on an OpenCL device. It lies in four buffers, since a device need not allow one of more than a
+// quarter of its memory. Each is laid out as [strip][slot][lane], so that a group of the tail pass finds its lanes of
+// one slot together, and a group of the convolution finds all slots of its lanes within a few pages.
+#pragma once
+
+#include <array>
+
+#include "engine/spectra.h"
+#include "transform/cross_shape.h"
+#include "transform/gpu_engine.h"
+
+namespace tyto {
+
+class GpuSpectra final : public Spectra {
+public:
+  GpuSpectra(GpuEngine& engine, std::uint32_t localBytes);
+
+  std::uint64_t bytesPerSlot() const override;
+  std::vector<std::uint32_t> lengths() const override;
+  double crossCost(std::uint32_t length) const override { return shapes_.at(length).cost(); }
+
+  void allocate(std::uint32_t slots) override;
+  void store(std::uint32_t slot, const Residue& x) override;
+  Residue load(std::uint32_t slot) override;
+  void cross(const Convolution& convolution) override;
+  void storeAndAdvance(std::uint32_t slot, Residue& term, Residue& ratio, const Multiplier& growth) override;
+
+private:
+  using Value = GpuEngine::Value;
+
+  std::uint32_t slotsInPart(std::uint32_t part) const { return (slots_ + 3 - part) / 4; }
+  SpectrumAt slotAt(std::uint32_t slot) const;
+  Buffer takeLines(Value& x);
+  // `spectrum` <- x; x <- x * factor. One tail pass does both.
+  void keepAndMultiply(Value& x, const SpectrumAt& spectrum, const SpectrumAt& factor);
+  void buildCross(const CrossShape& shape);
+
+  GpuEngine& gpu_;
+  Transform& transform_;
+  const std::map<std::uint32_t, CrossShape> shapes_;
+  std::uint32_t slots_ = 0;
+  std::array<Buffer, 4> parts_;
+
+  // Of the last convolution.
+  Kernel kernel_;
+  Buffer roots_, maps_;
+  std::vector<std::uint32_t> entries_;
+};
+
+}  // namespace tyto

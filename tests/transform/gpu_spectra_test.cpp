@@ -1,0 +1,57 @@
+#include "transform/gpu_spectra.h"
+
+#include "helpers/recording_log.h"
+#include "helpers/spectra_contract.h"
+#include "opencl/device_list.h"
+#include "support/errors.h"
+
+namespace tyto {
+namespace {
+
+struct SpectraCase {
+  const char* plan;
+  std::uint32_t exponent;
+  std::vector<std::uint32_t> lengths;
+};
+
+class GpuSpectraTest : public testing::TestWithParam<SpectraCase> {};
+
+TEST_P(GpuSpectraTest, KeepsTheContract) {
+  RecordingLog log;
+  const StopFlag stop;
+  Device device{deviceByIndex(listDevices(), 0), {}, log, stop};
+  GpuEngine engine{device, parsePlan(GetParam().plan), GetParam().exponent, Workload::multiply, 224 << 10};
+  const auto spectra = engine.spectra();
+  SpectraContract contract{*spectra};
+  contract.expectPointSteps();
+  for (const std::uint32_t length : GetParam().lengths) contract.expectConvolution(length);
+  EXPECT_THROW(spectra->allocate(4'000'000'000), DeviceMemoryError);
+}
+
+// Two, three and four stages, padded and not, with and without a middle pass.
+INSTANTIATE_TEST_SUITE_P(EveryField, GpuSpectraTest,
+                         testing::Values(SpectraCase{"fp64:4x2:3:4x2", 5003, {4, 75, 1250}},
+                                         SpectraCase{"fp64+gf31:2x2:1:3x4", 2803, {28}},
+                                         SpectraCase{"gf61+gf31:2x2:1:2x4", 2203, {12}},
+                                         SpectraCase{"gf61+fp32:2x2:1:2x4", 1901, {9}},
+                                         SpectraCase{"gf61:2x2:1:2x4", 1279, {20}}));
+
+TEST(CrossShapes, FitTheDeviceAndLieCloseTogether) {
+  for (const Field& field : allFields()) {
+    for (const std::uint32_t localBytes : {32 << 10, 99 << 10, 224 << 10}) {
+      const Plan plan = parsePlan(fmt::format("{}:16x16:1:16x16", field.name));
+      std::uint32_t last = 4;
+      for (const auto& [length, shape] : crossShapes(plan, localBytes)) {
+        EXPECT_EQ(shape.length(), length);
+        EXPECT_LE(shape.tileElems() * field.elemBytes(), localBytes);
+        EXPECT_LE(shape.threads, 256u);
+        EXPECT_LE(length, last + 2 + last / 6);
+        last = length;
+      }
+      EXPECT_GT(last * 2 * field.elemBytes(), localBytes * 3 / 4);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace tyto
