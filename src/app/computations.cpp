@@ -1,30 +1,11 @@
 #include "app/computations.h"
 
-#include "app/progress_text.h"
 #include "primality/certificate.h"
 #include "primality/lucas_lehmer.h"
 #include "primality/prp.h"
 
 namespace tyto {
 namespace {
-
-// Logs the transform of each engine, in the line that AutoPrimeNet reads.
-class AnnouncingBackend : public Backend {
-public:
-  AnnouncingBackend(Backend& backend, Log& log) : backend_{backend}, log_{log} {}
-
-  std::unique_ptr<Engine> createEngine(const EngineRequest& request) override {
-    auto engine = backend_.createEngine(request);
-    log_.write(transformLine(*engine));
-    return engine;
-  }
-  std::string name() const override { return backend_.name(); }
-  std::uint64_t freeMemory() const override { return backend_.freeMemory(); }
-
-private:
-  Backend& backend_;
-  Log& log_;
-};
 
 std::optional<Completion> completePrp(const PrpJob& job, const TaskContext& context) {
   const auto result = runPrp(context, job);
@@ -52,17 +33,7 @@ std::optional<Completion> completeCertificate(const CertificateJob& job, const T
 
 }  // namespace
 
-std::optional<Completion> runSquarings(const Assignment& work, const Options& options, const TaskContext& plain) {
-  AnnouncingBackend backend{plain.backend, plain.log};
-  const TaskContext context{backend,
-                            plain.log,
-                            plain.stop,
-                            plain.folder,
-                            plain.report,
-                            plain.logStep,
-                            plain.iterationLimit,
-                            plain.savesKept,
-                            plain.secondsBetweenSaves};
+std::optional<Completion> runSquarings(const Assignment& work, const Options& options, const TaskContext& context) {
   const auto block = static_cast<std::uint32_t>(options.blockLength);
   if (work.kind == WorkKind::certificate) {
     return completeCertificate({work.exponent, work.squarings.value_or(0), block}, context);

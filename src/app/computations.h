@@ -18,7 +18,7 @@ struct Completion {
 };
 
 // Runs the PRP test, LL test or certificate. Nothing, after saving, on a stop request or at the iteration limit.
-std::optional<Completion> runSquarings(const Assignment& work, const Options& options, const TaskContext& plain);
+std::optional<Completion> runSquarings(const Assignment& work, const Options& options, const TaskContext& context);
 
 // The line's bounds win over those of the flags.
 Pm1Job pm1JobFor(const Assignment& work, const Options& options);

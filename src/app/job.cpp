@@ -10,6 +10,24 @@ namespace {
 // A GCD that ends this soon is not worth starting other work beside, and results then keep the order of their lines.
 constexpr std::chrono::milliseconds shortGcd{500};
 
+// Logs the transform of each engine, in the line that AutoPrimeNet reads.
+class AnnouncingBackend : public Backend {
+public:
+  AnnouncingBackend(Backend& backend, Log& log) : backend_{backend}, log_{log} {}
+
+  std::unique_ptr<Engine> createEngine(const EngineRequest& request) override {
+    auto engine = backend_.createEngine(request);
+    log_.write(transformLine(*engine));
+    return engine;
+  }
+  std::string name() const override { return backend_.name(); }
+  std::uint64_t freeMemory() const override { return backend_.freeMemory(); }
+
+private:
+  Backend& backend_;
+  Log& log_;
+};
+
 Progress firstProgress(const Assignment& work) {
   if (work.wantsP1()) return {.phase = Phase::stage1, .exponent = work.exponent, .res64 = {}};
   const Phase test = work.kind == WorkKind::prp ? Phase::prp : Phase::lucasLehmer;
@@ -62,8 +80,9 @@ Job::End Job::run() {
     status.update(progress);
     if (progress.res64 || progress.check != Check::none) log_.write(progressLine(progress));
   };
+  AnnouncingBackend backend{*backend_, log_};
   const TaskContext context{
-      *backend_, log_, stop_, claim_.place.folder, report, options.logStep, options.iterations, options.savesKept};
+      backend, log_, stop_, claim_.place.folder, report, options.logStep, options.iterations, options.savesKept};
   return work.wantsP1() ? runP1(context) : finish(work, runSquarings(work, options, context));
 }
 

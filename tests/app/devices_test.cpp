@@ -10,6 +10,12 @@ std::vector<std::string> standIn(const std::string& settings) {
   return {"LD_PRELOAD=" TYTO_STAND_IN_LIBRARY, "TYTO_STAND_IN=" + settings};
 }
 
+// A whole plan needs no tuning, and runs on the device even at these small exponents.
+std::vector<std::string> onKernels(std::vector<std::string> words) {
+  words.insert(words.end(), {"-fft", "fp64:4x4:1:4x4"});
+  return words;
+}
+
 TEST(Devices, ListSelectionLogAndResultAgree) {
   const TempFolder folder;
   Child help{folder, {"-h"}, standIn("gpus=2,2")};
@@ -44,6 +50,45 @@ TEST(Devices, AllGpusShareTheQueue) {
   EXPECT_EQ(outcomes(results).size(), 4U);
   for (const char* name : {"Stand-in 0.0", "Stand-in 0.1", "Stand-in 2.0"}) EXPECT_THAT(results, HasSubstr(name));
   EXPECT_THAT(results, Not(HasSubstr("Stand-in 1.0")));
+}
+
+TEST(Kernels, AMixedQueueWithYieldAndTime) {
+  const TempFolder folder;
+  folder.write("worktodo.txt", "PRP=4423\nTest=4423\nB1=50,B2=4000;Pfactor=4337\n");
+  Child child{folder, onKernels({"-yield", "-time", "-trace", (folder / "trace.json").string()})};
+  EXPECT_EQ(child.wait(), 0) << child.out();
+  EXPECT_THAT(outcomes(folder.read("results.txt")), ElementsAre("PRP-3 4423 P", "LL 4423 P", "P-1 4337 F"));
+  for (const char* text : {"4423 FFT: ", "4337 FFT: ", "idle between kernels"})
+    EXPECT_THAT(child.out(), HasSubstr(text));
+  EXPECT_THAT(folder.read("trace.json"), HasSubstr("tailFused"));
+}
+
+TEST(Kernels, ATestMovesBetweenDevicesAndItsProofVerifies) {
+  const TempFolder folder;
+  EXPECT_EQ(Child(folder, onKernels({"-prp", "4441", "-proof", "3", "-iters", "2500"})).wait(), 0);
+  Child resumed{folder, onGmp({"-prp", "4441", "-proof", "3"})};
+  EXPECT_EQ(resumed.wait(), 0);
+  EXPECT_THAT(resumed.out(), HasSubstr("resuming"));
+  EXPECT_EQ(member(folder.read("results.txt"), "res64"), "e276c52c93309180");
+  EXPECT_EQ(Child(folder, onKernels({"-verify", "proof/4441-3.proof"})).wait(), 0);
+}
+
+TEST(Kernels, ALostCardLeavesItsTaskToAnother) {
+  const TempFolder folder;
+  Child child{folder, onKernels({"-prp", "4423", "-device", "all"}), standIn("gpus=2;only=0.0;lose-after=1000")};
+  EXPECT_EQ(child.wait(), 0) << child.out();
+  EXPECT_THAT(child.out(), HasSubstr("Failure of device 0"));
+  EXPECT_THAT(outcomes(folder.read("results.txt")), ElementsAre("PRP-3 4423 P"));
+  EXPECT_EQ(member(folder.read("results.txt"), "device"), "Stand-in 0.1");
+}
+
+TEST(Kernels, AHungCardDoesNotOutlastAStop) {
+  const TempFolder folder;
+  Child child{folder, onKernels({"-prp", "4423", "-log", "100"}), standIn("gpus=1;hang-after=1000")};
+  EXPECT_TRUE(child.prints("us/it"));
+  for (std::string seen; std::exchange(seen, child.out()) != child.out();) std::this_thread::sleep_for(300ms);
+  EXPECT_GE(child.end(SIGTERM), 0);
+  EXPECT_FALSE(folder.has("results.txt"));
 }
 
 }  // namespace
