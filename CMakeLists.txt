@@ -14,6 +14,12 @@ option(TYTO_WERROR "Treat compiler warnings as errors" OFF)
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${TYTO_WERROR}>:-Werror>)
 # Everything but the C library and the OpenCL ICD loader is linked in, so the program runs where it is copied.
 add_link_options(-static-libstdc++ -static-libgcc)
+if(MINGW)
+  enable_language(RC)
+  add_compile_definitions(_FILE_OFFSET_BITS=64)
+  add_compile_options(-Wa,-mbig-obj)
+  add_link_options(-static)
+endif()
 
 include(tools/cmake/dependencies.cmake)
 add_subdirectory(src)

@@ -38,3 +38,7 @@ add_custom_command(OUTPUT ${embedded} DEPENDS ${kernels} ${embedder}
 add_custom_target(embedded_kernels DEPENDS ${embedded})
 target_sources(tyto_transform PRIVATE ${embedded})
 target_include_directories(tyto_transform PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
+if(MINGW)
+  target_sources(tyto PRIVATE ${PROJECT_SOURCE_DIR}/tools/packaging/windows.rc)
+endif()

@@ -16,10 +16,11 @@ function(add_layer_tests name)
 endfunction()
 
 set(TYTO_SHARED_DIR ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "Optional folder with known/ and samples/")
-foreach(name support engine formats primality factoring opencl transform tune app)
+foreach(name support engine formats primality factoring)
   add_layer_tests(${name})
 endforeach()
 
+# The tests that open devices or start processes need the dynamic linker and the signals of Linux.
 if(UNIX)
   # The stand-in OpenCL layer comes before the ICD loader in the tests that open devices.
   file(GLOB sources CONFIGURE_DEPENDS stand_in/*.cpp)
@@ -29,6 +30,7 @@ if(UNIX)
   target_link_options(opencl_stand_in PRIVATE -Wl,--exclude-libs,ALL)
   target_compile_definitions(opencl_stand_in INTERFACE TYTO_STAND_IN_LIBRARY="$<TARGET_FILE:opencl_stand_in>")
   foreach(name opencl transform tune app)
+    add_layer_tests(${name})
     if(TARGET ${name}_tests)
       target_link_libraries(${name}_tests opencl_stand_in)
     endif()
@@ -40,11 +42,11 @@ if(UNIX)
   target_link_options(empty_driver PRIVATE -Wl,-soname,libnvidia-opencl.so.1)
   add_dependencies(opencl_tests empty_driver)
   target_compile_definitions(opencl_tests PRIVATE TYTO_EMPTY_DRIVER="$<TARGET_FILE:empty_driver>")
-endif()
 
-add_dependencies(app_tests tyto)
-target_compile_definitions(app_tests PRIVATE TYTO_PROGRAM="$<TARGET_FILE:tyto>"
-                           TYTO_TEST_CACHE="${CMAKE_CURRENT_BINARY_DIR}/cache")
+  add_dependencies(app_tests tyto)
+  target_compile_definitions(app_tests PRIVATE TYTO_PROGRAM="$<TARGET_FILE:tyto>"
+                             TYTO_TEST_CACHE="${CMAKE_CURRENT_BINARY_DIR}/cache")
+endif()
 
 # tools/sanitize.sh builds and runs this.
 file(GLOB sources CONFIGURE_DEPENDS fuzz/*.cpp)

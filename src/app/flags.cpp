@@ -10,6 +10,7 @@
 #include "formats/text.h"
 #include "primality/prp.h"
 #include "support/errors.h"
+#include "support/files.h"
 
 namespace tyto {
 namespace {
@@ -30,7 +31,7 @@ void setCommand(Options& options, Value) {
 template <Command command>
 void setFileCommand(Options& options, Value file) {
   options.command = command;
-  options.file = file;
+  options.file = utf8Path(file);
 }
 
 template <auto member, bool state = true>
@@ -41,6 +42,11 @@ void setSwitch(Options& options, Value) {
 template <auto member>
 void setText(Options& options, Value text) {
   options.*member = text;
+}
+
+template <auto member>
+void setPath(Options& options, Value text) {
+  options.*member = utf8Path(text);
 }
 
 template <auto member, std::uint64_t least, std::uint64_t most = std::uint64_t{1} << 53>
@@ -85,9 +91,9 @@ FlagGroup commandFlags() {
 
 FlagGroup queueFlags() {
   return {"Work",
-          {{"dir", "FOLDER", "the work folder (default: the current one)", setText<&Options::folder>},
-           {"pool", "FOLDER", "also run the work of this shared folder", setText<&Options::pool>},
-           {"results", "FILE", "append results here instead of results.txt", setText<&Options::results>},
+          {{"dir", "FOLDER", "the work folder (default: the current one)", setPath<&Options::folder>},
+           {"pool", "FOLDER", "also run the work of this shared folder", setPath<&Options::pool>},
+           {"results", "FILE", "append results here instead of results.txt", setPath<&Options::results>},
            {"wait", "", "when there is no work, wait for some", setSwitch<&Options::wait>},
            {"smallest", "", "run the smallest exponent first", setSwitch<&Options::smallestFirst>},
            {"user", "NAME", "the user named in results", setText<&Options::user>},
@@ -116,9 +122,10 @@ FlagGroup deviceFlags() {
            {"yield", "", "sleep while waiting for the device", [](Options& o, Value) { o.device.yield = true; }},
            {"noyield", "", "spin while waiting for the device", [](Options& o, Value) { o.device.yield = false; }},
            {"time", "", "log a profile of the kernels", [](Options& o, Value) { o.device.time = true; }},
-           {"trace", "FILE", "write a timeline that Perfetto opens", [](Options& o, Value v) { o.device.trace = v; }},
+           {"trace", "FILE", "write a timeline that Perfetto opens",
+            [](Options& o, Value v) { o.device.trace = utf8Path(v); }},
            {"cacheDir", "FOLDER|none", "where built kernels and timings are kept (default: the user's cache)",
-            [](Options& o, Value v) { o.device.cacheFolder = toLower(v) == "none" ? "" : v; }}}};
+            [](Options& o, Value v) { o.device.cacheFolder = utf8Path(toLower(v) == "none" ? "" : v); }}}};
 }
 
 FlagGroup testFlags() {
@@ -138,7 +145,8 @@ FlagGroup testFlags() {
             [](Options& o, Value v) { o.proof.power = countValue(v, 0, maxProofPower); }},
            {"proofDisk", "SIZE", "limit on the disk space of one test's proof residues",
             [](Options& o, Value v) { o.proof.diskBudget = bytesValue(v); }},
-           {"tmpDir", "FOLDER", "where proof residues are stored", [](Options& o, Value v) { o.proof.tmpDir = v; }},
+           {"tmpDir", "FOLDER", "where proof residues are stored",
+            [](Options& o, Value v) { o.proof.tmpDir = utf8Path(v); }},
            {"keep", "proof", "keep the proof residues of a finished test",
             [](Options& o, Value v) {
               if (toLower(v) != "proof") throw InputError{"the only value is 'proof'"};

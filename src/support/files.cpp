@@ -122,6 +122,8 @@ std::uint64_t freeDiskBytes(const fs::path& folder) {
   return fileLayer().freeBytes(existing);
 }
 
+fs::path utf8Path(std::string_view text) { return std::u8string(text.begin(), text.end()); }
+
 fs::path withSuffix(fs::path path, std::string_view suffix) { return path += suffix; }
 
 }  // namespace tyto

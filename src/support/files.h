@@ -37,6 +37,9 @@ std::vector<std::filesystem::path> listFolder(const std::filesystem::path& folde
 // On the disk that holds, or would hold, `folder`.
 std::uint64_t freeDiskBytes(const std::filesystem::path& folder);
 
+// The path that a user typed. A plain conversion would garble it on Windows.
+std::filesystem::path utf8Path(std::string_view text);
+
 // `path` with `suffix` added to its name.
 std::filesystem::path withSuffix(std::filesystem::path path, std::string_view suffix);
 

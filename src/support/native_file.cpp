@@ -59,7 +59,12 @@ void NativeFile::fail(std::string_view action) const {
 
 NativeFile::NativeFile(std::filesystem::path path, Mode mode) : path_{std::move(path)} {
 #ifdef _WIN32
-  descriptor_ = ::_wopen(path_.c_str(), openFlags(mode) | O_BINARY | O_NOINHERIT, S_IREAD | S_IWRITE);
+  // Windows denies access to a name for a moment while another thread or process removes it.
+  for (int attempt = 0; attempt < 100; ++attempt) {
+    descriptor_ = ::_wopen(path_.c_str(), openFlags(mode) | O_BINARY | O_NOINHERIT, S_IREAD | S_IWRITE);
+    if (descriptor_ >= 0 || errno != EACCES) break;
+    ::Sleep(10);
+  }
 #else
   // O_NONBLOCK keeps a named pipe from hanging the call.
   descriptor_ = ::open(path_.c_str(), openFlags(mode) | O_CLOEXEC | O_NONBLOCK, 0666);

@@ -4,6 +4,7 @@
 
 #include "factoring/pm1_rig.h"
 #include "factoring/smooth_exponent.h"
+#include "helpers/regex.h"
 #include "support/errors.h"
 
 namespace tyto {
@@ -100,7 +101,8 @@ TEST(Pm1, AnnouncesChosenBoundsAndKeepsThemOnResuming) {
   const Pm1Job job{.exponent = 1277, .factoredBits = 30};
   rig.runAndStop(job, Phase::stage1, 1);
   const std::string first = rig.log.lines().front();
-  EXPECT_THAT(first, testing::ContainsRegex("P-1 B1=50000, B2=[0-9]+: [0-9.]+% chance .* about 0:00:"));
+  EXPECT_THAT(first, testing::ContainsRegex("P-1 B1=50000, B2=" + digitsRegex + ": " + decimalRegex +
+                                            "% chance .* about 0:00:"));
   rig.backend.memory /= 30;
   const Pm1Result result = rig.run(job);
   EXPECT_THAT(first, testing::HasSubstr(fmt::format("B1={}, B2={}:", result.b1, result.b2.value())));

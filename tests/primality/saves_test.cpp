@@ -1,4 +1,5 @@
 #include "helpers/faulty_files.h"
+#include "helpers/regex.h"
 #include "primality/workbench.h"
 
 namespace tyto {
@@ -13,13 +14,13 @@ TEST(Saves, HaveTheNamesAndFirstLineThatAutoPrimeNetReads) {
   bench.savesKept = 2;
   bench.runTo(plainPrp, 400);
   EXPECT_THAT(bench.files("523"), ElementsAre("523-000000300.prp", "523-000000400.prp"));
-  EXPECT_THAT(firstLineOf(bench.folder.read("523/523-000000400.prp")),
-              testing::MatchesRegex(
-                  fmt::format(R"(OWL PRP 13 N=1\*2\^523-1 k=400 block=10 res64={:016x} err=0 time=[0-9]+\.[0-9]+)",
-                              low64(squaredByGmp(3, 400, 523)))));
+  EXPECT_THAT(
+      firstLineOf(bench.folder.read("523/523-000000400.prp")),
+      testing::MatchesRegex(fmt::format(R"(OWL PRP 13 N=1\*2\^523-1 k=400 block=10 res64={:016x} err=0 time={})",
+                                        low64(squaredByGmp(3, 400, 523)), decimalRegex)));
   bench.runTo(LucasLehmerJob{523}, 400);
   EXPECT_THAT(firstLineOf(bench.folder.read("ll-523/523-000000400.ll")),
-              testing::MatchesRegex(R"(OWL LL 13 N=1\*2\^523-1 k=400 time=[0-9]+\.[0-9]+)"));
+              testing::MatchesRegex(R"(OWL LL 13 N=1\*2\^523-1 k=400 time=)" + decimalRegex));
 }
 
 TEST(Saves, AreNeverOfIterationZero) {
