@@ -5,11 +5,15 @@ cd "$(dirname "$0")/.."
 
 tools/packages.sh libgtest-dev libgmock-dev clang-format clang-tidy shellcheck
 
-find src kernels tests tools \( -name '*.cpp' -o -name '*.h' -o -name '*.cl' \) -exec clang-format --dry-run --Werror {} +
-find .ci/run tools \( -name run -o -name '*.sh' -o -name '*.bash' -o -name '*.sbatch' \) -exec shellcheck {} +
+status=0
+find src kernels tests tools \( -name '*.cpp' -o -name '*.h' -o -name '*.cl' \) \
+  -exec clang-format --dry-run --Werror {} + || status=1
+find .ci/run tools \( -name run -o -name '*.sh' -o -name '*.bash' -o -name '*.sbatch' \) -exec shellcheck {} + || status=1
 
 # Each target is checked as one translation unit, so the library headers are parsed once per folder.
 cmake -B build-lint -DTYTO_TESTS=ON -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 \
   -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON >/dev/null
+cmake --build build-lint --target embedded_kernels >/dev/null
 sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' build-lint/compile_commands.json |
-  xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy -p build-lint --quiet --config-file=.clang-tidy
+  xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy -p build-lint --quiet --config-file=.clang-tidy || status=1
+exit "$status"
