@@ -25,6 +25,12 @@ FN Place lanePlace(Job job, Spectrum spectrum, uint b, uint side, uint r) {
   return (Place){spectrum.first + job.index * spectrum.step + lane, 0};
 }
 
+// Asks the cache for the lanes of job `index`.
+FN void expectStrip(Job job, Spectrum spectrum, uint index) {
+  const Place first = {spectrum.first + index * spectrum.step, 0};
+  if (index < TAIL_JOBS) expectRange(spectrum.data + wideByte(first), tailTileElems() * ELEM_BYTES, job.me);
+}
+
 // A square needs no s: each side becomes its own square less (1 + X) (a - b)^2 / 4. Output r is at x times a root.
 FN void squareSides(Elem u[2][MAX_INNER], Elem x) {
   const uint radix = innerRadix(TAIL_PASS);

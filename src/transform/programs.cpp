@@ -6,6 +6,11 @@
 namespace tyto {
 namespace {
 
+const std::map<std::uint32_t, const char*> fixedTailNames{{toSpectrum, "to spectrum"},
+                                                          {fromSpectrum | toProduct, "from spectrum"},
+                                                          {multiplies | toProduct, "multiply"},
+                                                          {toSpectrum | multiplies | toProduct, "keep, multiply"}};
+
 std::string fileOf(Source source) {
   switch (source) {
     case Source::words:
@@ -15,6 +20,7 @@ std::string fileOf(Source source) {
       return "passes/carry_fused.cl";
     case Source::tail:
     case Source::quickTail:
+    case Source::fixedTail:
       return "passes/tail_fused.cl";
     case Source::many:
       return "passes/square_many.cl";
@@ -36,56 +42,66 @@ Programs::Programs(Device& device, const Plan& plan, std::uint32_t exponent, Wor
   tables_.defines.set("COMPUTE_UNITS", device.info().computeUnits);
 }
 
-std::string Programs::options(Source source, std::size_t middle) const {
-  Defines defines = source == Source::middle ? tables_.middleDefines.at(middle) : tables_.defines;
+std::string Programs::options(Source source, std::size_t variant) const {
+  Defines defines = source == Source::middle ? tables_.middleDefines.at(variant) : tables_.defines;
   const bool quick = source == Source::quickCarry || source == Source::quickTail || source == Source::many;
   const bool triples = !quick || workload_ == Workload::squareAndTriple;
   const bool subtracts = !quick || workload_ == Workload::squareLessTwo;
   const double bitsPerWord = 1.0 * exponent_ / plan_.words();
   const double carry = carryBits(bitsPerWord, plan_.words()) + (triples ? std::log2(3) : 0);
   defines.set("ONLY_SQUARES", quick);
+  defines.set("FIXED_MODE", source == Source::fixedTail ? variant : 0);
   defines.set("TRIPLES", triples);
   defines.set("SUBTRACTS", subtracts);
-  defines.set("WATCH", subtracts);  // a Lucas-Lehmer test has no Gerbicz check behind it
+  // Neither a Lucas-Lehmer test nor a sum of products has a Gerbicz check behind it.
+  defines.set("WATCH", subtracts || workload_ == Workload::multiply);
+  const bool oneProduct = quick && workload_ != Workload::multiply;  // a sum of many has longer carries
   // 32 bits hold eight standard deviations, and one word absorbs a carry whose rest is small beside a word.
-  defines.set("CARRY_BITS", quick && carry + 3 <= 31 ? 32 : 64);
-  defines.set("CARRY_DEPTH", quick && carry + 6 <= 2 * std::floor(bitsPerWord) ? 1 : 3);
+  defines.set("CARRY_BITS", oneProduct && carry + 3 <= 31 ? 32 : 64);
+  defines.set("CARRY_DEPTH", oneProduct && carry + 6 <= 2 * std::floor(bitsPerWord) ? 1 : 3);
 
   std::string text = defines.options() + "-cl-std=CL1.2 -w";
   if (plan_.ptx != 0 && hasTile(source)) text += fmt::format(" -cl-nv-maxrregcount={}", plan_.registers());
   return text;
 }
 
-Program Programs::program(Source source, std::size_t middle) {
-  const std::pair key{source, middle};
+Program Programs::program(Source source, std::size_t variant) {
+  const std::pair key{source, variant};
   std::unique_lock lock{mutex_};
   if (programs_.contains(key)) return programs_[key];
   lock.unlock();
-  Program built = device_.build(kernelSource(fileOf(source)), options(source, middle));
+  Program built = device_.build(kernelSource(fileOf(source)), options(source, variant));
   lock.lock();
   return programs_[key] = built;
 }
 
+bool Programs::hasFixedTail(std::uint32_t mode) const { return multipliesQuickly() && fixedTailNames.contains(mode); }
+
 void Programs::buildAhead(bool onlyForRuns) {
   std::vector<std::future<Program>> builds;
-  const auto start = [&](Source source, std::size_t middle = 0) {
-    builds.push_back(std::async(std::launch::async, &Programs::program, this, source, middle));
+  const auto start = [&](Source source, std::size_t variant = 0) {
+    builds.push_back(std::async(std::launch::async, &Programs::program, this, source, variant));
   };
   if (workload_ != Workload::multiply && plan_.fusion == manyPerLaunch) start(Source::many);
   if (workload_ != Workload::multiply && plan_.fusion == fusedCarry)
     start(Source::quickCarry), start(Source::quickTail);
+  if (multipliesQuickly()) start(Source::quickCarry);
+  for (const auto& fixed : fixedTailNames) {
+    if (hasFixedTail(fixed.first)) start(Source::fixedTail, fixed.first);
+  }
   if (!onlyForRuns || builds.empty()) start(Source::carry), start(Source::tail);
   if (!onlyForRuns) start(Source::words);
   for (std::size_t middle = 0; middle < plan_.middleRadices.size(); ++middle) start(Source::middle, middle);
   for (auto& build : builds) build.get();
 }
 
-Kernel& Programs::kernel(Source source, const std::string& entry, std::size_t middle) {
-  Kernel& kernel = kernels_[{source, middle, entry}];
+Kernel& Programs::kernel(Source source, const std::string& entry, std::size_t variant) {
+  Kernel& kernel = kernels_[{source, variant, entry}];
   if (!kernel) {
     const bool general = source == Source::carry || source == Source::tail;
-    kernel = Kernel{program(source, middle), entry, general && hasQuickPasses() ? entry + " (general)" : entry,
-                    hasTile(source) ? plan_.threads : smallGroup};
+    std::string label = general && hasQuickPasses() ? entry + " (general)" : entry;
+    if (source == Source::fixedTail) label += fmt::format(" ({})", fixedTailNames.at(variant));
+    kernel = Kernel{program(source, variant), entry, label, hasTile(source) ? plan_.threads : smallGroup};
   }
   return kernel;
 }

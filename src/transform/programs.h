@@ -13,8 +13,12 @@
 
 namespace tyto {
 
-// The general passes take their mode at run time and watch for errors. The quick ones serve runs of squarings.
-enum class Source { words, carry, tail, quickCarry, quickTail, many, middle };
+// The general passes take their mode at run time and watch for errors. The quick ones serve runs of squarings,
+// and the fixed tails runs of multiplications. The variant of a fixed tail is its mode, and of a middle pass its rank.
+enum class Source { words, carry, tail, quickCarry, quickTail, fixedTail, many, middle };
+
+// As in kernels/passes/tail_job.cl.
+enum TailMode : std::uint32_t { fromSpectrum = 1, toSpectrum = 2, toProduct = 4, squares = 8, multiplies = 16 };
 
 class Programs {
 public:
@@ -22,18 +26,21 @@ public:
 
   // Whether runs of squarings have kernels of their own. On a CPU they would gain less than they take to build.
   bool hasQuickPasses() const { return plan_.fusion != waitFree; }
+  // Whether runs of multiplications have: a quick carry, and a fixed tail for each of their modes.
+  bool multipliesQuickly() const { return hasQuickPasses() && workload_ == Workload::multiply; }
+  bool hasFixedTail(std::uint32_t mode) const;
 
   // Builds side by side all that a task needs, or only what a run of squarings does.
   void buildAhead(bool onlyForRuns);
 
-  Kernel& kernel(Source source, const std::string& entry, std::size_t middle = 0);
+  Kernel& kernel(Source source, const std::string& entry, std::size_t variant = 0);
 
   // The options that all kernels of this plan share, for further ones.
   const Defines& defines() const { return tables_.defines; }
 
 private:
-  Program program(Source source, std::size_t middle);
-  std::string options(Source source, std::size_t middle) const;
+  Program program(Source source, std::size_t variant);
+  std::string options(Source source, std::size_t variant) const;
 
   Device& device_;
   Plan plan_;

@@ -59,7 +59,8 @@ void Transform::productToWords(const Buffer& out, const Buffer& in, Step step) {
 }
 
 void Transform::productToLines(const Buffer& out, const Buffer& in, Step step) {
-  if (plan_.fusion != waitFree) return launchCarry(Source::carry, out, in, 0, step);
+  const bool quick = programs_.multipliesQuickly() && step.factor == 1 && step.bit == Step::noBit;
+  if (plan_.fusion != waitFree) return launchCarry(quick ? Source::quickCarry : Source::carry, out, in, 0, step);
   const Buffer words = acquire();
   productToWords(words, in, step);
   wordsToLines(out, words);
@@ -79,7 +80,7 @@ void Transform::launchTail(Source source, const Buffer& lines, std::uint32_t mod
     launchMiddle(i, "transposeIn", i + 1 == middles ? tiles : lines, lines);
   }
   queue_.launch(
-      programs_.kernel(source, "tailFused"), plan_.tailJobs(),
+      programs_.kernel(source, "tailFused", source == Source::fixedTail ? mode : 0), plan_.tailJobs(),
       {tiles, tables_, mode, spectrum.buffer, spectrum.first, spectrum.step, factor.buffer, factor.first, factor.step},
       (1 + std::popcount(mode & (toSpectrum | toProduct | multiplies))) * plan_.residueBytes());
   for (std::size_t i = middles; i > 0 && (mode & toProduct) != 0; --i) {
@@ -88,7 +89,7 @@ void Transform::launchTail(Source source, const Buffer& lines, std::uint32_t mod
 }
 
 void Transform::tail(const Buffer& lines, std::uint32_t mode, const SpectrumAt& spectrum, const SpectrumAt& factor) {
-  launchTail(Source::tail, lines, mode, spectrum, factor);
+  launchTail(programs_.hasFixedTail(mode) ? Source::fixedTail : Source::tail, lines, mode, spectrum, factor);
 }
 
 void Transform::launchMany(const Buffer& product, std::uint32_t count, Steps& steps) {

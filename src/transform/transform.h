@@ -24,9 +24,6 @@ struct SpectrumAt {
   std::uint32_t first = 0, step = 0;
 };
 
-// As in kernels/passes/tail_job.cl.
-enum TailMode : std::uint32_t { fromSpectrum = 1, toSpectrum = 2, toProduct = 4, squares = 8, multiplies = 16 };
-
 class Transform {
 public:
   Transform(Device& device, const Plan& plan, std::uint32_t exponent, Workload workload);

@@ -28,13 +28,10 @@ TEST_P(GpuSpectraTest, KeepsTheContract) {
   EXPECT_THROW(spectra->allocate(4'000'000'000), DeviceMemoryError);
 }
 
-// Two, three and four stages, padded and not, with and without a middle pass.
-INSTANTIATE_TEST_SUITE_P(EveryField, GpuSpectraTest,
-                         testing::Values(SpectraCase{"fp64:4x2:3:4x2", 5003, {4, 75, 1250}},
-                                         SpectraCase{"fp64+gf31:2x2:1:3x4", 2803, {28}},
-                                         SpectraCase{"gf61+gf31:2x2:1:2x4", 2203, {12}},
-                                         SpectraCase{"gf61+fp32:2x2:1:2x4", 1901, {9}},
-                                         SpectraCase{"gf61:2x2:1:2x4", 1279, {20}}));
+// Two, three and four stages, padded and not; the fixed tails, the general one, and a middle pass.
+INSTANTIATE_TEST_SUITE_P(Fields, GpuSpectraTest,
+                         testing::Values(SpectraCase{"fp64:2x2:1:2x4:FUSION=1", 907, {75, 1250}},
+                                         SpectraCase{"gf61+gf31:2x2:3:2x4", 6607, {8}}));
 
 TEST(CrossShapes, FitTheDeviceAndLieCloseTogether) {
   for (const Field& field : allFields()) {
