@@ -93,7 +93,9 @@ private:
   }
 
   unsigned capacity(const Station& station, const Assignment& work) const {
-    return station.shortOfMemory ? 1 : options_.workers.value_or(station.processor().bestWorkers(work.exponent));
+    // Stage 2 of P-1 takes all the memory, and would leave another without.
+    const unsigned best = work.wantsP1() ? 1 : station.processor().bestWorkers(work.exponent);
+    return station.shortOfMemory ? 1 : options_.workers.value_or(best);
   }
 
   bool startJob(Station& station) {
