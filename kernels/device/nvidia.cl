@@ -18,6 +18,16 @@ FN int signedLowBits(int x, uint bits) {
   return low;
 }
 
+// The compiler would widen the factors and need three multiplications, and it takes mad.wide apart again.
+#define MUL_ADD_WIDE(type)                                                    \
+  uint low, high;                                                             \
+  __asm("mad.lo.cc." type " %0, %2, %3, %4; madc.hi." type " %1, %2, %3, %5;" \
+        : "=&r"(low), "=r"(high)                                              \
+        : "r"(a), "r"(b), "r"((uint)c), "r"((uint)(c >> 32)));                \
+  return upsample(high, low)
+FN ulong mulAddWide(int a, int b, ulong c) { MUL_ADD_WIDE("s32"); }
+FN ulong mulAddWideUnsigned(uint a, uint b, ulong c) { MUL_ADD_WIDE("u32"); }
+
 // Data larger than L2 would flush itself out before each reuse. So KEEP percent of the stores ask to stay, and
 // everything else asks to leave first.
 #define TEXT(x) #x
@@ -71,6 +81,11 @@ FN void pause(uint nanoseconds) {
 FN uint peek(global uint* at) {
   uint x;
   __asm volatile(HINTED("ld.relaxed.gpu.global", STAY, ".b32 %0, [%1]") : "=r"(x) : "l"(at));
+  return x;
+}
+FN uint take(global uint* at) {
+  uint x;
+  __asm volatile(HINTED("atom.relaxed.gpu.global.exch", STAY, ".b32 %0, [%1], 0") : "=r"(x) : "l"(at));
   return x;
 }
 FN void post(global uint* at, uint x) {

@@ -11,6 +11,10 @@ FN void syncWarp(void) { barrier(CLK_LOCAL_MEM_FENCE); }
 // The low bits of x as a signed number.
 FN int signedLowBits(int x, uint bits) { return (int)((uint)x << (32 - bits)) >> (32 - bits); }
 
+// a * b + c, modulo 2^64.
+FN ulong mulAddWide(int a, int b, ulong c) { return (long)a * b + c; }
+FN ulong mulAddWideUnsigned(uint a, uint b, ulong c) { return (ulong)a * b + c; }
+
 // Transform data is read once and written once a pass, and other groups of the same launch may have written it.
 FN ulong2 streamIn16(global const uchar* at) { return *(global const ulong2*)at; }
 FN uint2 streamIn8(global const uchar* at) { return *(global const uint2*)at; }
@@ -26,6 +30,7 @@ FN void pause(uint nanoseconds) {}
 
 // Words that groups of one launch pass to each other.
 FN uint peek(global uint* at) { return atomic_or(at, 0); }
+FN uint take(global uint* at) { return atomic_xchg(at, 0); }
 FN void post(global uint* at, uint x) { atomic_xchg(at, x); }
 
 // Adds to a counter once the group's earlier stores are visible. OpenCL 1.2 promises that to other groups only where

@@ -7,8 +7,8 @@
 // The carry pass goes from frequencies to words and back, and the tail pass the other way.
 FN bool isInverse(Pass pass, bool first) { return first == (pass == CARRY_PASS); }
 
-// After the outer stage a tile falls into independent parts. With its bit of WARP_TEAMS each warp keeps to its own parts, and
-// needs no barrier with the others until the last stage.
+// After the outer stage a tile falls into independent parts. With its bit of WARP_TEAMS each warp keeps to its own
+// parts, and needs no barrier with the others until the last stage.
 FN bool hasWarpTeams(Pass pass) { return WARP_TEAMS >> pass & 1; }
 FN void syncTeam(Pass pass) {
   if (hasWarpTeams(pass)) {
@@ -31,12 +31,14 @@ FN Share shareOf(uint me, uint teamSize, uint parts, uint butterflies) {
                  each % teamSize == 0 && each * teams == butterflies};
 }
 FN Share outerShare(Job job) { return shareOf(job.me, THREADS, 1, linesOf(job.pass) * strideOf(job.pass, 0)); }
-FN Share teamShare(Job job, uint butterflies) { return shareOf(job.me, hasWarpTeams(job.pass) ? 32 : THREADS, radixOf(job.pass, 0), butterflies); }
+FN Share teamShare(Job job, uint butterflies) {
+  return shareOf(job.me, hasWarpTeams(job.pass) ? 32 : THREADS, radixOf(job.pass, 0), butterflies);
+}
 FN Share innerShare(Job job) { return teamShare(job, pairsOf(job.pass) * innerBlocks(job.pass)); }
 
-#define FOR_EACH_BUTTERFLY(b, share)                                                               \
-  NO_UNROLL for (uint round = 0, b = (share).first; round < (share).rounds; ++round, b += (share).step) \
-    if ((share).whole || b < (share).end)
+#define FOR_EACH_BUTTERFLY(b, share)                                        \
+  NO_UNROLL for (uint round = 0, b = (share).first; round < (share).rounds; \
+                 ++round, b += (share).step) if ((share).whole || b < (share).end)
 
 // Where point r of a butterfly lies in the tile.
 FN Place cellOf(Pass pass, uint stage, uint position, uint slot, uint r) {
@@ -117,12 +119,15 @@ FN void middleStage(Job job, uint stage, bool first) {
   }
 }
 
-// From global memory up to the inner stage. Barriers stay outside the condition, as some compilers need.
-FN void stagesInward(Job job, global const uchar* in, bool active) {
+FN void loadTile(Job job, global const uchar* in, bool active) {
   Elem notes[NOTE_ROUNDS];
   loadNotes(job, notes);
   if (active) firstOuterStage(job, in);
   storeNotes(job, notes);
+}
+
+// From after loadTile to the inner stage. Barriers stay outside the condition, as some compilers need.
+FN void stagesInward(Job job, bool active) {
   syncGroup();
   if (innerStage(job.pass) > 1) {
     if (active) middleStage(job, 1, true);
@@ -156,7 +161,8 @@ FN Place innerCell(Pass pass, uint b, uint which, uint r) {
 // Leaves the twist's powers in w.
 FN void firstInnerStage(Job job, uint b, uint which, Elem* u, Elem* w) {
   const Pass pass = job.pass;
-  if (pass == CARRY_PASS || which == 0) firstTwists(w, job, innerStage(pass), innerSlot(pass, b, which), b / pairsOf(pass));
+  if (pass == CARRY_PASS || which == 0)
+    firstTwists(w, job, innerStage(pass), innerSlot(pass, b, which), b / pairsOf(pass));
   UNROLL for (uint r = 0; r < innerRadix(pass); ++r) u[r] = readTile(job.tile, innerCell(pass, b, which, r));
   twistedDft(u, innerRadix(pass), isInverse(pass, true), w, false);
 }

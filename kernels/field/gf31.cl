@@ -9,14 +9,14 @@ FN uint narrowNeg(uint a) { return M31 - a; }
 FN uint narrowRelax(uint a) { return a; }
 
 // Products are doubled, which puts the bits that wrap round into the upper word.
-FN ulong twiceProduct(uint a, uint b) { return (ulong)a * (2 * b); }
+FN ulong twiceProduct(uint a, uint b, ulong addend) { return mulAddWideUnsigned(a, 2 * b, addend); }
 FN uint fromOneProduct(ulong twice) { return narrowAdd((uint)(twice >> 32), (uint)twice >> 1); }
 FN uint fromTwoProducts(ulong twice) { return narrowAdd(reduce31((uint)(twice >> 32)), (uint)twice >> 1); }
 
-FN uint narrowMul(uint a, uint b) { return fromOneProduct(twiceProduct(a, b)); }
-FN uint narrowMulAdd(uint a, uint b, uint c) { return fromOneProduct(twiceProduct(a, b) + 2 * c); }
+FN uint narrowMul(uint a, uint b) { return fromOneProduct(twiceProduct(a, b, 0)); }
+FN uint narrowMulAdd(uint a, uint b, uint c) { return fromOneProduct(twiceProduct(a, b, 2 * c)); }
 FN uint narrowMulSum(uint a, uint b, uint c, uint d) {
-  return fromTwoProducts(twiceProduct(a, b) + twiceProduct(c, d));
+  return fromTwoProducts(twiceProduct(a, b, twiceProduct(c, d, 0)));
 }
 FN uint narrowMulDiff(uint a, uint b, uint c, uint d) { return narrowMulSum(a, b, c, narrowNeg(d)); }
 

@@ -7,37 +7,36 @@ FN long wideAdd(long a, long b) { return a + b; }
 FN long wideSub(long a, long b) { return a - b; }
 FN long wideNeg(long a) { return -a; }
 
-FN long wideRelax(long a) {
-  const int top = ((int)(a >> 32) + (1 << 28)) >> 29;
-  return upsample((int)(a >> 32) - (int)((uint)top << 29), (uint)a) + top;
-}
+// Takes a value plus FOLD_BIAS, which makes any size up to 6 positive, and gives that value in size 1.
+#define FOLD_BIAS (3 * (ulong)M61 + (1ul << 60))
+FN long fold61(ulong biased) { return (biased & M61) + (biased >> 61) - (1ul << 60); }
+FN long wideRelax(long a) { return fold61(a + FOLD_BIAS); }
 
-// The value low + middle * 2^30. The sums wrap, and the caller's starting values centre them.
+// The value low + middle * 2^30. The sums wrap, and the multiples of the modulus that they start from centre them.
 typedef struct {
   ulong low, middle;
 } Sum61;
 
 // Splitting a at bit 30 and b at bit 31 makes the top product wrap round to weight 1.
-FN Sum61 accumulate61(Sum61 sum, long a, long b, int sign) {
-  const int a0 = sign * (((int)a & 0x3fffffff) + (int)(a >> 61)), a1 = sign * ((int)(a >> 30) & 0x7fffffff);
+FN Sum61 accumulate61(Sum61 sum, long a, long b) {
+  const int a0 = ((int)a & 0x3fffffff) + ((int)(a >> 32) >> 29), a1 = (int)(a >> 30) & 0x7fffffff;
   const int b0 = (int)b & 0x7fffffff, b1 = (int)(b >> 31);
-  sum.low = sum.low + (long)a0 * b0 + (long)a1 * b1;
-  sum.middle = sum.middle + (long)a0 * (2 * b1) + (long)a1 * b0;
+  sum.low = mulAddWide(a0, b0, mulAddWide(a1, b1, sum.low));
+  sum.middle = mulAddWide(a0, 2 * b1, mulAddWide(a1, b0, sum.middle));
   return sum;
 }
 
-FN long timesTwoTo30(long a) { return (a >> 31) + (long)((ulong)((uint)a & 0x7fffffff) * (1u << 30)); }
-FN long reduce61(Sum61 sum) { return wideRelax(sum.low + timesTwoTo30(sum.middle)); }
+FN long reduce61(Sum61 sum) {
+  return fold61(mulAddWide((int)(sum.middle >> 32), 2, mulAddWideUnsigned((uint)sum.middle, 1 << 30, sum.low)));
+}
 
-FN long wideMulAdd(long a, long b, long c) { return reduce61(accumulate61((Sum61){c, 0}, a, b, 1)); }
+FN long wideMulAdd(long a, long b, long c) { return reduce61(accumulate61((Sum61){c + FOLD_BIAS - M61, 0}, a, b)); }
 FN long wideMul(long a, long b) { return wideMulAdd(a, b, 0); }
 FN long wideMulSum(long a, long b, long c, long d) {
-  return reduce61(accumulate61(accumulate61((Sum61){-M61, -2 * M61}, a, b, 1), c, d, 1));
+  return reduce61(accumulate61(accumulate61((Sum61){FOLD_BIAS - 2 * M61, -2 * M61}, a, b), c, d));
 }
-FN long wideMulDiff(long a, long b, long c, long d) {
-  return reduce61(accumulate61(accumulate61((Sum61){0, 0}, a, b, 1), c, d, -1));
-}
-FN long wideOverRootTwo(long a) { return timesTwoTo30(a); }
+FN long wideMulDiff(long a, long b, long c, long d) { return wideMulSum(a, b, c, -d); }
+FN long wideOverRootTwo(long a) { return (a >> 31) + (long)((ulong)((uint)a & 0x7fffffff) << 30); }
 FN long widePick(long ifFloat, long ifExact) { return ifExact; }
 
 // A weight is a power of two, held as its exponent.

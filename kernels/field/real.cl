@@ -71,8 +71,9 @@ typedef ulong2 Real;
 #define ON_2(operation, a, b) ON_PARTS(operation, (WIDE_OF(a), WIDE_OF(b)), (NARROW_OF(a), NARROW_OF(b)))
 #define ON_3(operation, a, b, c) \
   ON_PARTS(operation, (WIDE_OF(a), WIDE_OF(b), WIDE_OF(c)), (NARROW_OF(a), NARROW_OF(b), NARROW_OF(c)))
-#define ON_4(operation, a, b, c, d) \
-  ON_PARTS(operation, (WIDE_OF(a), WIDE_OF(b), WIDE_OF(c), WIDE_OF(d)), (NARROW_OF(a), NARROW_OF(b), NARROW_OF(c), NARROW_OF(d)))
+#define ON_4(operation, a, b, c, d)                                     \
+  ON_PARTS(operation, (WIDE_OF(a), WIDE_OF(b), WIDE_OF(c), WIDE_OF(d)), \
+           (NARROW_OF(a), NARROW_OF(b), NARROW_OF(c), NARROW_OF(d)))
 
 FN Real realAdd(Real a, Real b) { return ON_2(Add, a, b); }
 FN Real realSub(Real a, Real b) { return ON_2(Sub, a, b); }
@@ -86,7 +87,7 @@ FN Real realNegIf(Real a, bool condition) {
 }
 FN Real realRelax(Real a) { return ON_1(Relax, a); }
 FN Real realMul(Real a, Real b) { return ON_2(Mul, a, b); }
-FN Real realMulAdd(Real a, Real b, Real c) { return ON_3(MulAdd, a, b, c); }                // ab + c
+FN Real realMulAdd(Real a, Real b, Real c) { return ON_3(MulAdd, a, b, c); }               // ab + c
 FN Real realMulSum(Real a, Real b, Real c, Real d) { return ON_4(MulSum, a, b, c, d); }    // ab + cd
 FN Real realMulDiff(Real a, Real b, Real c, Real d) { return ON_4(MulDiff, a, b, c, d); }  // ab - cd
 FN Real realOverRootTwo(Real a) { return ON_1(OverRootTwo, a); }

@@ -41,7 +41,7 @@ typedef struct {
   local uint2* narrow;
 } Tile;
 
-#define DECLARE_TILE(name, elems)                             \
+#define DECLARE_TILE(name, elems)                                                          \
   local ulong2 name##Memory[((elems)*ELEM_BYTES + 15) / 16] __attribute__((aligned(128))); \
   const Tile name = {name##Memory, (local uint2*)(name##Memory + (elems))}
 

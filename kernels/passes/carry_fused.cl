@@ -9,18 +9,18 @@ carryFused(global uchar* out, global const uchar* in, global const ulong2* restr
   local uint ticket, risk;
   const uint me = freshLocalId();
   if (ONLY_SQUARES) mode = 0;
-  if (me == 0) ticket = mode ? get_group_id(0) : atomic_inc(control + NEXT_TICKET) - firstTicket;
+  if (me == 0) ticket = mode ? firstTicket + get_group_id(0) : atomic_inc(control + NEXT_TICKET);
   if (me == 0) risk = 0;
   syncGroup();
 
-  const Job job = {CARRY_PASS, tileOfTicket(ticket), me, tile, tables};
-  const CarryWork work = {mode, ticket, builtStep(factor, bit), in, out, control};
-  const bool inward = !(mode & FROM_WORDS), outward = mode ? !(mode & TO_WORDS) : work.ticket > 0;
-  stagesInward(job, in, inward);
-  const float worst = carryInnerStage(job, work);
-  if (inward) expectLaterJob(job, in);
+  const Mail mail = {control, ticket - firstTicket, ticket};
+  const Job job = {CARRY_PASS, tileOfJob(mail.number), me, tile, tables};
+  const bool outward = mode ? !(mode & TO_WORDS) : mail.number > 0;
+  const float worst = carryInward(job, (CarryWork){mode, mail, builtStep(factor, bit), in, out});
+  if (!(mode & FROM_WORDS)) expectLaterJob(job, in);
   stagesOutward(job, outward);
   syncGroup();
+  if (REUSES_ROWS && mode == 0 && me == 0) postReceipt(mail);
   if (outward) lastOuterStage(job, out);
   if (WATCH) reportRisk(control, &risk, worst);
 }

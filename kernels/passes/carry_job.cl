@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fft/stages.cl"
-#include "words/control.cl"
+#include "words/mail.cl"
 
 // A pass can start from words, or end in them. Two such passes are the path on which no group waits for another.
 enum { FROM_WORDS = 1, TO_WORDS = 2 };
@@ -15,16 +15,11 @@ typedef struct {
 
 typedef struct {
   uint mode;
-  uint ticket;
+  Mail mail;
   Step step;
   global const uchar* in;
   global uchar* out;
-  global uint* control;
 } CarryWork;
-
-// The first lines need the carries of the last. So ticket 0 only sends its own, and one more ticket does them again.
-#define CARRY_TICKETS (CARRY_TILES + 1)
-FN uint tileOfTicket(uint ticket) { return ticket == CARRY_TILES ? 0 : ticket; }
 
 // Weights are Elems with the inverse as the imaginary part. These are for each word of an inner butterfly, relative to
 // its first.
@@ -87,37 +82,13 @@ FN float roundQuads(Job job, uint b, Origin origin, Step step, Word words[][4], 
   return worst;
 }
 
-// Sends the carries out of the quads and, unless the ticket is 0, returns those into them.
-FN void exchangeCarries(CarryWork work, uint b, Origin origin, const RunningCarry* out, Carry* in) {
-  const uint radix = innerRadix(CARRY_PASS), blocks = innerBlocks(CARRY_PASS);
-  const bool lastPair = b % CARRY_PAIRS == CARRY_PAIRS - 1;
-  if (work.ticket != (lastPair ? CARRY_TILES : 0)) {
-    UNROLL for (uint r = 0; r < radix; ++r) {
-      sendCarry(mailbox(work.control, quadIndex(origin.quad)) + r * blocks, out[r]);
-      if (WATCH && (Carry)out[r] != out[r]) reportOverflow(work.control);
-    }
+FN void weighLine(Job job, uint b, Origin origin, uint which, Word words[][4]) {
+  Elem u[MAX_INNER];
+  UNROLL for (uint r = 0; r < innerRadix(CARRY_PASS); ++r) {
+    u[r] = (Elem)(weigh(words[r][2 * which], weightOf(origin, r, 2 * which).re),
+                  weigh(words[r][2 * which + 1], weightOf(origin, r, 2 * which + 1).re));
   }
-  // The last ticket overwrites what the first one reads.
-  if (b == 0 && work.ticket == 0) post(work.control + FIRST_JOB_READ, 1);
-  if (b == 0 && work.ticket == CARRY_TILES) receiveSignal(work.control, FIRST_JOB_READ);
-
-  UNROLL for (uint r = 0; r < radix; ++r) in[r] = 0;
-  if (work.ticket == 0) return;
-  // Only the very first quad has its predecessor at the other end.
-  global uint* second = mailbox(work.control, indexBefore(quadOf(origin, 1)));
-  const bool veryFirst = origin.quad.pair == 0 && origin.quad.block == 0;
-  receiveCarries(work.control, second + (veryFirst ? (int)(radix - 1) : -1) * (int)blocks, second, blocks, radix, in);
-}
-
-FN void weighQuads(Job job, uint b, Origin origin, Word words[][4]) {
-  UNROLL for (uint which = 0; which < 2; ++which) {
-    Elem u[MAX_INNER];
-    UNROLL for (uint r = 0; r < innerRadix(CARRY_PASS); ++r) {
-      u[r] = (Elem)(weigh(words[r][2 * which], weightOf(origin, r, 2 * which).re),
-                    weigh(words[r][2 * which + 1], weightOf(origin, r, 2 * which + 1).re));
-    }
-    secondInnerStage(job, b, which, u);
-  }
+  secondInnerStage(job, b, which, u);
 }
 
 // Returns the worst risk, for riskOf.
@@ -129,7 +100,8 @@ FN float carryInnerStage(Job job, CarryWork work) {
     Word words[MAX_INNER][4];
     Carry in[MAX_INNER];
     if (work.mode & FROM_WORDS) {
-      UNROLL for (uint r = 0; r < radix; ++r) in[r] = readQuad((global const Word*)work.in, quadOf(origin, r), words[r]);
+      UNROLL for (uint r = 0; r < radix; ++r) in[r] =
+          readQuad((global const Word*)work.in, quadOf(origin, r), words[r]);
     } else {
       RunningCarry out[MAX_INNER];
       worst = fmax(worst, roundQuads(job, b, origin, work.step, words, out));
@@ -139,11 +111,33 @@ FN float carryInnerStage(Job job, CarryWork work) {
         }
         continue;
       }
-      exchangeCarries(work, b, origin, out, in);
+      sendCarries(work.mail, origin.quad, out);
+      if (work.mail.number == 0) continue;
     }
+    // A carry that ends in the first line leaves the second to be done while it travels.
+    if (CARRY_DEPTH == 1) weighLine(job, b, origin, 1, words);
+    if (!(work.mode & FROM_WORDS)) receiveCarries(work.mail, origin.quad, in);
     UNROLL for (uint r = 0; r < radix; ++r) absorb(words[r], in[r], origin.fraction, distanceOf(r));
-    weighQuads(job, b, origin, words);
+    weighLine(job, b, origin, 0, words);
+    if (CARRY_DEPTH > 1) weighLine(job, b, origin, 1, words);
   }
+  return worst;
+}
+
+// From the job's start to the end of its inner stage. Returns the worst risk, for riskOf.
+FN float carryInward(Job job, CarryWork work) {
+  const Mail mail = work.mail;
+  const bool active = !(work.mode & FROM_WORDS), mails = work.mode == 0;
+  // Two work-items look for the receipts of the two jobs that emptied this one's rows, while the tile loads.
+  const bool mustWait =
+      REUSES_ROWS && mails && job.me < 2 && mail.number >= MAIL_ROWS && !hasReceipt(mail, MAIL_ROWS - job.me);
+  loadTile(job, work.in, active);
+  if (mustWait) awaitReceipt(mail, MAIL_ROWS - job.me);
+  stagesInward(job, active);
+  if (mails && job.me == 0 && mail.number == 0) postReceipt(mail);
+  const float worst = carryInnerStage(job, work);
+  // The last job overwrites the tile that job 0 reads.
+  if (mails && job.me == 0 && mail.number == CARRY_TILES) awaitReceipt(mail, CARRY_TILES);
   return worst;
 }
 

@@ -3,76 +3,84 @@
 #include "passes/carry_job.cl"
 #include "passes/tail_job.cl"
 
+// What a group remembers between jobs. Registers are too scarce for it.
+typedef struct {
+  uint ticket, jobsDone, risk;
+} Memory;
+
 typedef struct {
   global uchar* data;
   Tables tables;
   global uint* control;
   Tile tile;
-  local uint* nextTicket;
-  uint firstTicket, firstDone;  // where the counters stood at the launch
+  local Memory* memory;
+  uint doneAtTicket;  // what JOBS_DONE reads when all jobs below ticket 0 are done
   uint stagger;
 } Launch;
 
-FN uint drawTicket(Launch launch) { return atomic_inc(launch.control + NEXT_TICKET); }
-FN uint ticketsOf(Pass pass) { return pass == CARRY_PASS ? CARRY_TICKETS : TAIL_JOBS; }
-FN Job jobOf(Launch launch, Pass pass, uint ticket) {
-  return (Job){pass, pass == CARRY_PASS ? tileOfTicket(ticket) : ticket, freshLocalId(), launch.tile, launch.tables};
-}
+FN uint jobsOf(Pass pass) { return pass == CARRY_PASS ? CARRY_JOBS : TAIL_JOBS; }
 
-// Does one job of the pass whose tickets begin at `start`. Returns the next ticket, drawn early to hide its latency.
-FN uint runJob(Launch launch, Pass pass, uint start, uint ticket, Step step, float* worst) {
-  const Job job = jobOf(launch, pass, ticket - start);
-  stagesInward(job, launch.data, true);
+// Does job `number` of the pass whose tickets begin at `start`, and draws the next ticket early to hide its latency.
+FN void runJob(Launch launch, Pass pass, uint start, uint number, Step step, float* worst) {
+  const Job job = {pass, pass == CARRY_PASS ? tileOfJob(number) : number, freshLocalId(), launch.tile, launch.tables};
+  const Mail mail = {launch.control, number, start + number};
   if (pass == CARRY_PASS) {
-    const CarryWork work = {0, ticket - start, step, launch.data, launch.data, launch.control};
-    *worst = fmax(*worst, carryInnerStage(job, work));
+    *worst = fmax(*worst, carryInward(job, (CarryWork){0, mail, step, launch.data, launch.data}));
   } else {
+    loadTile(job, launch.data, true);
+    stagesInward(job, true);
     tailInnerStage(job, (TailWork){SQUARE | TO_LINES});
   }
   expectLaterJob(job, launch.data);
-  const uint drawn = job.me == 0 ? drawTicket(launch) : 0;
+  const uint next = job.me == 0 ? atomic_inc(launch.control + NEXT_TICKET) : 0;
   stagesOutward(job, true);
-  if (job.me == 0) *launch.nextTicket = drawn;
+  if (job.me == 0) {
+    launch.memory->ticket = next;
+    ++launch.memory->jobsDone;
+  }
   syncGroup();
-  const uint next = *launch.nextTicket - launch.firstTicket;
-  if (pass == TAIL_PASS || ticket > start) lastOuterStage(job, launch.data);
-  return next;
+  if (REUSES_ROWS && pass == CARRY_PASS && job.me == 0) postReceipt(mail);
+  if (pass == TAIL_PASS || number > 0) lastOuterStage(job, launch.data);
+}
+
+FN void awaitJobsBelow(Launch launch, uint ticket) {
+  global uint* counter = launch.control + JOBS_DONE;
+  if (launch.memory->jobsDone > 0) releaseAdd(counter, launch.memory->jobsDone);
+  launch.memory->jobsDone = 0;
+  for (uint turns = 0;
+       (int)(peek(counter) - launch.doneAtTicket - ticket) < 0 && keepWaiting(launch.control, &turns);) {
+  }
 }
 
 // Does this group's jobs of a pass, then waits until the other groups have done theirs.
-FN uint runPass(Launch launch, Pass pass, uint start, uint ticket, Step step, float* worst) {
-  const uint end = start + ticketsOf(pass);
-  uint done = 0;
+FN void runPass(Launch launch, Pass pass, uint start, Step step, float* worst) {
+  uint number = launch.memory->ticket - start;
   // Groups that start together would all load at once and all compute at once.
-  if (ticket < end && ticket - start >= COMPUTE_UNITS) pause((ticket - start) / COMPUTE_UNITS * launch.stagger);
-  for (; ticket < end; ++done) ticket = runJob(launch, pass, start, ticket, step, worst);
+  if (number >= COMPUTE_UNITS && number < jobsOf(pass)) pause(number / COMPUTE_UNITS * launch.stagger);
+  for (; number < jobsOf(pass); number = launch.memory->ticket - start)
+    runJob(launch, pass, start, number, step, worst);
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-  if (freshLocalId() == 0) {
-    if (done > 0) releaseAdd(launch.control + JOBS_DONE, done);
-    for (uint turns = 0; peek(launch.control + JOBS_DONE) - launch.firstDone < end && keepWaiting(launch.control, &turns);) {
-    }
-  }
+  if (freshLocalId() == 0) awaitJobsBelow(launch, start + jobsOf(pass));
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-  return ticket;
 }
 
 // Carry i triples if bit i of `triples` is set, and subtracts 2^bit, where `bit` follows a Lucas-Lehmer shift.
+// The two counters stand at `firstTicket` and `firstDone`.
 KERNEL(THREADS)
 squareMany(global uchar* data, global const ulong2* restrict tables, global uint* control, uint squarings,
            uint firstTicket, uint firstDone, uint stagger, ulong triples, uint bit) {
   DECLARE_TILE(tile, TILE_ELEMS);
-  local uint nextTicket, risk;
-  const Launch launch = {data, tables, control, tile, &nextTicket, firstTicket, firstDone, stagger};
-  if (freshLocalId() == 0) nextTicket = drawTicket(launch), risk = 0;
+  local Memory memory;
+  const Launch launch = {data, tables, control, tile, &memory, firstDone - firstTicket, stagger};
+  if (freshLocalId() == 0) memory = (Memory){atomic_inc(control + NEXT_TICKET), 0, 0};
   syncGroup();
-  uint ticket = nextTicket - firstTicket;
   float worst = 0;
   for (uint i = 0; i < squarings; ++i) {
-    const uint start = i * (CARRY_TICKETS + TAIL_JOBS);
+    const uint start = firstTicket + i * (CARRY_JOBS + TAIL_JOBS);
     const Step step = builtStep(triples >> i & 1 ? 3 : 1, bit);
-    ticket = runPass(launch, CARRY_PASS, start, ticket, step, &worst);
-    ticket = runPass(launch, TAIL_PASS, start + CARRY_TICKETS, ticket, step, &worst);
+    runPass(launch, CARRY_PASS, start, step, &worst);
+    runPass(launch, TAIL_PASS, start + CARRY_JOBS, step, &worst);
     if (bit != NO_BIT) bit = (2 * (ulong)bit + EXPONENT - 1) % EXPONENT;
   }
-  if (WATCH) reportRisk(control, &risk, worst);
+  if (WATCH) reportRisk(control, &memory.risk, worst);
 }

@@ -13,7 +13,8 @@ tailFused(global uchar* lines, global const ulong2* restrict tables, uint mode, 
   const TailWork work = {mode, {spectrum, spectrumFirst, spectrumStep}, {factor, factorFirst, factorStep}};
   const bool inward = !(mode & FROM_SPECTRUM), outward = mode & TO_LINES;
   if (mode & MULTIPLY) expectStrip(job, work.factor, job.index);
-  stagesInward(job, lines, inward);
+  loadTile(job, lines, inward);
+  stagesInward(job, inward);
   tailInnerStage(job, work);
   if (inward) expectLaterJob(job, lines);
   if (!inward) expectStrip(job, work.spectrum, job.index + GROUPS * COMPUTE_UNITS);

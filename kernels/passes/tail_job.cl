@@ -57,7 +57,8 @@ FN void changeBasis(Job job, uint b, Elem u[2][MAX_INNER], bool back) {
   const Elem first = mulMinusI(halfRootOfPoint(job, b, back));
   UNROLL for (uint r = 0; r < innerRadix(TAIL_PASS); ++r) {
     const Elem x = relax(u[0][r]), y = relax(u[1][r]), mean = scale(add(x, y), oneHalf());
-    const Elem part = mul(sub(x, y), relax(back ? neg(turn(first, order, (order - r) % order)) : turn(first, order, r)));
+    const Elem part =
+        mul(sub(x, y), relax(back ? neg(turn(first, order, (order - r) % order)) : turn(first, order, r)));
     u[0][r] = relax(add(mean, part));
     u[1][r] = relax(sub(mean, part));
   }

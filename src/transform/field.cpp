@@ -14,7 +14,7 @@ using enum Arithmetic;
 
 // The limits come from tools/round_off.cpp; docs/transform.md has the criterion.
 constexpr std::array fields{
-    Field{"fp64", fp64, none, 18.1, 0.28},      Field{"fp64+gf31", fp64, gf31, 33.5, 0.28},
+    Field{"fp64", fp64, none, 18.1, 0.28},      Field{"fp64+gf31", fp64, gf31, 33.6, 0.28},
     Field{"gf61+gf31", gf61, gf31, 39.1, 0.25}, Field{"gf61+fp32", gf61, fp32, 34.0, 0.28},
     Field{"gf61", gf61, none, 23.6, 0.25},
 };

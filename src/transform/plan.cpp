@@ -25,6 +25,7 @@ constexpr std::array allSettings{
     Setting{"AHEAD", &Plan::ahead, 0, 3, "fetch later tiles into the L2 cache; 1: carry pass, 2: tail, 3: both"},
     Setting{"STAGGER", &Plan::stagger, 0, 20000, "nanoseconds between the starts of a compute unit's groups"},
     Setting{"KEEP", &Plan::keep, 0, 100, "percent of the data that asks to stay in the L2 cache"},
+    Setting{"RING", &Plan::ring, 0, 65536, "jobs after which mailboxes for carries are used again; 0 for never"},
     Setting{"DERIVE", &Plan::derive, 0, 1, "multiply twiddles together rather than load them all"},
     Setting{"LINE_STAGES", &Plan::lineStages, 1, 3, "stages whose twiddles are tabulated for every line"},
 };

@@ -40,7 +40,7 @@ struct Plan {
   std::uint32_t carryPairs = 1, tailPairs = 1;
   std::uint32_t threads = 64, groups = 1;
   std::uint32_t fusion = waitFree, batch = 64;
-  std::uint32_t ptx = 0, warpTeams = 0, ahead = 0, stagger = 0, keep = 0;
+  std::uint32_t ptx = 0, warpTeams = 0, ahead = 0, ring = 0, stagger = 0, keep = 0;
   std::uint32_t derive = 0, lineStages = 1;
 
   PassShape carry() const { return {carryRadices, carryPairs}; }
@@ -51,6 +51,12 @@ struct Plan {
   std::uint32_t rows() const { return (width() / 2 + 4) / 4 * 4; }
   std::uint32_t carryTiles() const { return height() / (2 * carryPairs); }
   std::uint32_t tailJobs() const;
+  // The control buffer, in 32-bit words: see kernels/words/control.cl and mail.cl.
+  std::uint32_t mailRows() const { return ring < 2 ? carryTiles() + 1 : std::min(ring, carryTiles() + 1); }
+  std::uint32_t mailAt() const { return (128 + carryTiles() + 32) / 32 * 32; }
+  std::size_t controlWords() const {
+    return mailAt() + (fusion == waitFree ? 0 : 2 * mailRows() * carryPairs * width());
+  }
   std::uint64_t residueBytes() const { return std::uint64_t{2} * rows() * height() * field->elemBytes(); }
   std::uint32_t tileElems() const { return std::max(carry().tileElems(), tail().tileElems()); }
   std::uint32_t noteElems() const { return 16 * std::max(2 * carryPairs, tailPairs); }

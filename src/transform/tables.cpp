@@ -201,6 +201,8 @@ private:
     setUnsigned("TABLE_ELEMS", elems_.size());
     setUnsigned("NOTES_CELL", plan_.tileElems());
     setUnsigned("TILE_ELEMS", plan_.tileElems() + plan_.noteElems());
+    setUnsigned("MAIL_AT", plan_.mailAt());
+    setUnsigned("MAIL_ROWS", plan_.mailRows());
     setUnsigned("SMALL_GROUP", smallGroup);
     defines_.set("TWIST_OFFSETS", fmt::join(twistOffsets_, ","));
     for (const Setting& setting : settings()) {

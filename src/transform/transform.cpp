@@ -11,7 +11,7 @@ namespace {
 
 // As in kernels/passes/carry_job.cl and kernels/words/control.cl.
 enum CarryMode : std::uint32_t { fromWords = 1, toWords = 2 };
-enum ControlWord : std::size_t { worstRisk = 0, timedOut = 1, nonZero = 2, mail = 128 };
+enum ControlWord : std::size_t { worstRisk = 0, timedOut = 1, nonZero = 2 };
 
 std::size_t groupsFor(std::size_t items) { return (items + smallGroup - 1) / smallGroup; }
 
@@ -26,7 +26,7 @@ Transform::Transform(Device& device, const Plan& plan, std::uint32_t exponent, W
       exponent_{exponent},
       workload_{workload},
       tables_{device.allocate(tables.contents.size() * 8, tables.contents.data())},
-      control_{device.allocate(4 * (mail + std::size_t{plan.fusion == waitFree ? 0 : plan.words() / 2}))},
+      control_{device.allocate(4 * plan.controlWords())},
       programs_{device, plan, exponent, workload, std::move(tables)},
       queue_{device} {}
 

@@ -6,14 +6,19 @@
 #include <cmath>
 
 namespace tyto {
-#ifdef FIT
-double K[40] = {
-#else
-constexpr double K[40] = {
-#endif
-    1.0,  0.25, 2.5, 200, 80,  2500, 1500, 2.0, 0.5, 0.02, 18,  10.5, 0.12,
-    2500, 3.0,  56,  70,  0.9, 1.0,  0.65, 1.0, 1.0, 1.0,  1.0, 0.7};
 namespace {
+
+// In cycles, or in instructions for one point.
+constexpr double cyclesPerWarpInstruction = 0.56, cyclesPerLoneInstruction = 1.94;
+constexpr double roundLatency = 60, outerLatency = 135, mailLatency = 355, barrierLatency = 0.66;
+constexpr double jobLatency = 265, carryJobLatency = 565, pointLatency = 1, launchLatency = 2100;
+constexpr double exchangeInstructions = 9.6, conflictPenalty = 0.15, spillPenalty = 0.022;
+constexpr double wholeWaveShare = 0.69, raggedWaves = 0.72;
+constexpr double groupOverlap = 1.42, memoryOverlap = 3;
+
+// In bytes for a compute unit and cycle.
+constexpr double cacheRate = 18.6, memoryRate = 7, middlePassShare = 0.65;
+constexpr double usableCache = 0.7, smallBlockPenalty = 0.16;
 
 // Instructions for one complex point, on the pipe that limits the part.
 struct PartCost {
@@ -24,13 +29,13 @@ PartCost partCost(const Capabilities& device, Arithmetic arithmetic) {
   const double slow = 64 / std::max(device.fp64Lanes, 0.25);
   switch (arithmetic) {
     case Arithmetic::fp64:
-      return {2.2 * slow, 4 * slow, slow, 8 * slow + 12};
+      return {2.2 * slow, 4 * slow, slow, 8 * slow + 14.5};
     case Arithmetic::gf61:
-      return {9 * K[20], 45 * K[20], 14 * K[20], 70 * K[20]};
+      return {14, 70, 22, 110};
     case Arithmetic::gf31:
-      return {3.5 * K[21], 10 * K[21], 3.5 * K[21], 40 * K[21]};
+      return {5.5, 16, 5.5, 65};
     case Arithmetic::fp32:
-      return {1.1 * K[22], 2 * K[22], 0.5 * K[22], 25 * K[22]};
+      return {2.2, 4, 1, 40};
     default:
       return {};
   }
@@ -47,30 +52,50 @@ double butterflyCost(const Field& field, const PartCost& cost, std::uint32_t rad
   const int levels = std::countr_zero(radix);
   const std::uint32_t odd = radix >> levels;
   if (field.fused() && odd == 1) return cost.product * (0.75 * levels + 0.25 * products);
-  const double oddTerms = odd == 1 ? 0 : odd == 15 ? 11 : odd + K[23] * (field.fused() ? 2.0 : -1.0);
-  const double innerProducts = field.fused() ? 0 : 0.25 * std::max(levels - 3, 0);
-  return cost.level * levels + cost.oddTerm * oddTerms +
-         cost.product * (products * (radix - 1) / radix + innerProducts);
+  const double oddTerms = odd == 1 ? 0 : odd == 15 ? 11 : odd + (field.fused() ? 1.0 : -1.0);
+  return cost.level * levels + cost.oddTerm * oddTerms + cost.product * products * (radix - 1) / radix;
+}
+
+// For each point, in both directions.
+double stageCost(const Capabilities& device, const Plan& plan, const PassShape& shape, std::size_t stage,
+                 bool carries) {
+  const Field& field = *plan.field;
+  const PartCost cost = fieldCost(device, field);
+  const bool inner = stage + 1 == shape.radices.size();
+  const std::uint32_t radix = shape.radices[stage];
+  const double tabulated = plan.derive != 0 ? 1.7 : 1, first = !inner && stage < plan.lineStages ? tabulated : 2;
+  double each = butterflyCost(field, cost, radix, first) + butterflyCost(field, cost, radix, inner ? 0 : tabulated);
+  if (inner) each += carries ? cost.words : 1.5 * cost.product;
+  double exchange = exchangeInstructions * field.elemBytes() / 16 * (inner ? 1 : 2) * (1 + 1.0 / radix);
+  // Runs that are no multiple of eight elements meet bank conflicts.
+  if (!inner && 2 * shape.pairs * shape.radices.back() % 8 != 0) exchange *= 1 + conflictPenalty;
+  const double registers = (inner ? 2 : 1) * radix * field.elemBytes() / 4.0 + (field.fused() ? 38 : 68);
+  const double spilled = std::max(0.0, registers - (device.ptx != 0 ? plan.registers() : 128));
+  return (each + exchange) * (1 + spillPenalty * spilled);
 }
 
 double blend(double a, double b, double power) { return std::pow(std::pow(a, power) + std::pow(b, power), 1 / power); }
 std::uint32_t roundsOf(std::uint32_t items, std::uint32_t size) { return (items + size - 1) / size; }
 
-// The last wave of a pass is only partly full.
+// The last wave of a pass is only partly full. Tickets spread the jobs unevenly over a unit's spare groups.
 double passCycles(const Capabilities& device, const Plan& plan, JobCost job, std::uint32_t jobs) {
-  const double each = 1.0 * jobs / device.computeUnits, waves = std::floor(each / plan.groups);
-  const double rest = std::ceil(each - waves * plan.groups);
-  const double inWaves = waves * waveCycles(job, plan.groups) + (rest > 0 ? waveCycles(job, rest) : 0);
-  return waves == 0 ? inWaves : K[8] * inWaves + (1 - K[8]) * (each / plan.groups + 0.5) * waveCycles(job, plan.groups);
+  const std::uint32_t resident =
+      std::min(plan.groups * device.computeUnits, std::max(plan.carryTiles() + 1, plan.tailJobs()));
+  if (jobs <= resident) return waveCycles(job, roundsOf(resident, device.computeUnits));
+  const double waves = 1.0 * jobs / resident, whole = std::floor(waves);
+  const double inWaves =
+      whole * waveCycles(job, plan.groups) + waveCycles(job, std::ceil((waves - whole) * plan.groups));
+  return wholeWaveShare * inWaves + (1 - wholeWaveShare) * (waves + raggedWaves) * waveCycles(job, plan.groups);
 }
 
 // Reading and writing the data once, in blocks of that many bytes.
 double memoryCycles(const Capabilities& device, const Plan& plan, double blockBytes) {
   const auto bytes = static_cast<double>(plan.residueBytes());
   const double footprint = bytes * (plan.middleRadices.empty() ? 1 : 2);
-  const double missed = std::max(0.0, 1 - K[19] * cacheBytes(device) / footprint);
-  const double bytesPerCycle = device.fp64Lanes >= 16 ? K[11] : K[11] / 2;
-  return 2 * bytes / device.computeUnits * std::max(1 / K[10], missed / bytesPerCycle) * (1 + K[12] * 64 / blockBytes);
+  const double missed = std::max(0.0, 1 - usableCache * cacheBytes(device) / footprint);
+  const double bytesPerCycle = device.fp64Lanes >= 16 ? memoryRate : memoryRate / 2;
+  return 2 * bytes / device.computeUnits * std::max(1 / cacheRate, missed / bytesPerCycle) *
+         (1 + smallBlockPenalty * 64 / blockBytes);
 }
 
 }  // namespace
@@ -78,46 +103,42 @@ double memoryCycles(const Capabilities& device, const Plan& plan, double blockBy
 double cacheBytes(const Capabilities& device) { return device.computeUnits * (device.ptx >= 80 ? 380e3 : 64e3); }
 
 JobCost jobCost(const Capabilities& device, const Plan& plan, const PassShape& shape, bool carries, bool warpTeams) {
-  const Field& field = *plan.field;
-  const PartCost cost = fieldCost(device, field);
   const std::uint32_t points = 2 * shape.pairs * shape.length(), parts = shape.radices.front();
-  JobCost job{0, K[5] + (carries ? K[6] : 0)};
+  JobCost job{0, (carries ? carryJobLatency : jobLatency) + pointLatency * points};
   for (std::size_t stage = 0; stage < shape.radices.size(); ++stage) {
     const bool inner = stage + 1 == shape.radices.size(), inWarps = warpTeams && stage > 0;
-    const std::uint32_t radix = shape.radices[stage], held = inner ? 2 * radix : radix, butterflies = points / held;
-    const double making = plan.derive != 0 ? 0.7 : 0, first = !inner && stage < plan.lineStages ? 1 + making : 2;
-    double each = butterflyCost(field, cost, radix, first) + butterflyCost(field, cost, radix, inner ? 0 : 1 + making);
-    if (inner) each += carries ? cost.words * K[18] : 1.5 * cost.product;
-    each += 64 * K[1] * field.elemBytes() / 16 * (inner ? 1 : 2);
-
-    const double needed = held * field.elemBytes() / 4.0 + (field.fused() ? K[15] : K[16]);
-    each *= 1 + K[9] * std::max(0.0, needed - (device.ptx != 0 ? plan.registers() : 128));
-
+    const std::uint32_t held = (inner ? 2 : 1) * shape.radices[stage], butterflies = points / held;
     const std::uint32_t partsEach = roundsOf(parts, plan.threads / 32), share = partsEach * (butterflies / parts);
     const std::uint32_t rounds = inWarps ? roundsOf(share, 32) : roundsOf(butterflies, plan.threads);
     const std::uint32_t warpRounds = inWarps ? rounds * roundsOf(parts, partsEach) : roundsOf(butterflies, 32);
-    job.work += K[0] * warpRounds * held * each / 2;
-    job.latency += rounds * (K[2] * held * each + K[3] + (stage == 0 ? K[24] * 1000 : 0)) +
-                   (inWarps ? 0 : K[4] * plan.threads / 128);
+    const double each = held * stageCost(device, plan, shape, stage, carries);
+    job.work += cyclesPerWarpInstruction * warpRounds * each;
+    job.latency += rounds * (cyclesPerLoneInstruction * each + roundLatency +
+                             (stage == 0         ? outerLatency
+                              : inner && carries ? mailLatency
+                                                 : 0)) +
+                   (inWarps ? 0 : barrierLatency * plan.threads);
   }
   return job;
 }
 
-double waveCycles(JobCost job, double groups) { return blend(groups * job.work, job.latency, K[7]); }
+double waveCycles(JobCost job, double groups) {
+  return groups == 0 ? 0 : blend(groups * job.work, job.latency, groupOverlap);
+}
 
 double estimateSeconds(const Capabilities& device, const Plan& plan, JobCost carry, JobCost tail) {
   const double contiguous = memoryCycles(device, plan, 512);
   const double strided = memoryCycles(device, plan, 4.0 * plan.carryPairs * plan.tailPairs * plan.field->elemBytes());
-  const double launch = K[13] * (plan.fusion == manyPerLaunch ? 1 : 2);
-  double cycles =
-      blend(passCycles(device, plan, carry, plan.carryTiles() + 1), contiguous * (plan.fusion == waitFree ? 1.6 : 1),
-            K[14]) +
-      blend(passCycles(device, plan, tail, plan.tailJobs()), plan.middleRadices.empty() ? strided : contiguous, K[14]) +
-      2 * launch;
+  const double launch = launchLatency * (plan.fusion == manyPerLaunch ? 1 : 2);
+  double cycles = blend(passCycles(device, plan, carry, plan.carryTiles() + 1),
+                        contiguous * (plan.fusion == waitFree ? 1.6 : 1), memoryOverlap) +
+                  blend(passCycles(device, plan, tail, plan.tailJobs()),
+                        plan.middleRadices.empty() ? strided : contiguous, memoryOverlap) +
+                  2 * launch;
   for (const std::uint32_t radix : plan.middleRadices) {
     const double work =
         butterflyCost(*plan.field, fieldCost(device, *plan.field), radix, 1) * plan.words() / 128 / device.computeUnits;
-    cycles += 2 * (blend(work, contiguous * K[17] * (1 + std::max(0.0, radix - 16.0) / 64), K[14]) + launch);
+    cycles += 2 * (blend(work, contiguous * middlePassShare, memoryOverlap) + launch);
   }
   return cycles / (device.gigahertz * 1e9);
 }

@@ -13,22 +13,28 @@ namespace {
 // Below this a whole test on the host takes less time than building kernels; below the other, no transform fits.
 constexpr std::uint32_t smallestWorthKernels = 50000, smallestWithKernels = 4000;
 
+// Where every squaring is watched, the rare large round-offs that a sample would miss count too.
+constexpr double watchedSpareBits = 0.1;
+
 class GpuBackend : public Backend {
 public:
   GpuBackend(std::shared_ptr<Device> device, const GpuOptions& options, Log& log, const StopFlag& stop)
       : device_{std::move(device)}, maxAlloc_{options.maxAlloc}, log_{log}, planner_{*device_, options, log, stop} {}
 
-  std::unique_ptr<Engine> createEngine(const EngineRequest& request) override {
-    if (request.exponent < (planner_.wishes().namesTransform() ? smallestWithKernels : smallestWorthKernels)) {
-      return std::make_unique<GmpEngine>(request.exponent);
+  std::unique_ptr<Engine> createEngine(const EngineRequest& asked) override {
+    if (asked.exponent < (planner_.wishes().namesTransform() ? smallestWithKernels : smallestWorthKernels)) {
+      return std::make_unique<GmpEngine>(asked.exponent);
     }
-    std::string failure = "no transform fits its memory";
+    EngineRequest request = asked;
+    if (request.workload == Workload::squareLessTwo) request.spareBits += watchedSpareBits;
+    std::string failure;
     if (const auto plan = request.cautious ? std::nullopt : planner_.choose(request)) {
       if (auto engine = checkedEngine(*plan, request, failure)) return engine;
     }
     for (const Plan& plan : planner_.safePlans(request)) {
       if (auto engine = checkedEngine(plan, request, failure)) return engine;
     }
+    if (failure.empty()) throw DeviceMemoryError{fmt::format("no transform for {} fits {}", request.exponent, name())};
     throw DeviceError{fmt::format("{} cannot test {}: {}", name(), request.exponent, failure)};
   }
 

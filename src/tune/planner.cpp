@@ -9,8 +9,8 @@
 namespace tyto {
 namespace {
 
-constexpr std::size_t quickPlans = 48, exhaustivePlans = 128;
-constexpr double quickSeconds = 27, exhaustiveSeconds = 1800;
+constexpr std::size_t quickPlans = 32, exhaustivePlans = 96;
+constexpr double quickSeconds = 28, exhaustiveSeconds = 1800;
 constexpr double longTaskSeconds = 300;
 constexpr double sameSize = 0.975;   // a plan tuned for one exponent also serves those down to this share of it
 constexpr double worthTiming = 1.4;  // how far the model may misjudge one field against another
@@ -84,7 +84,7 @@ bool Planner::paysToTune(const EngineRequest& request, double secondsPerSquaring
 std::optional<Plan> Planner::tune(const EngineRequest& request, const std::vector<Candidate>& shortlisted) {
   const bool exhaustive = options_.tuning == Tuning::exhaustive;
   const std::lock_guard lock{tuning_};
-  if (const auto meanwhile = exhaustive ? std::nullopt : recall(request)) return meanwhile;
+  if (auto meanwhile = exhaustive ? std::nullopt : recall(request)) return meanwhile;
   const auto allowed = [&](const std::vector<Plan>& plans) {
     std::vector<Plan> kept;
     for (const Plan& plan : plans) {
@@ -94,6 +94,7 @@ std::optional<Plan> Planner::tune(const EngineRequest& request, const std::vecto
     return kept;
   };
   std::vector<Plan> plans;
+  plans.reserve(shortlisted.size());
   for (const Candidate& candidate : shortlisted) plans.push_back(candidate.plan);
   TuningJob job{request.exponent, allowed(plans),
                 [&](const Plan& plan) { return allowed(variantsOf(plan, capabilities())); },
@@ -106,7 +107,7 @@ std::optional<Plan> Planner::tune(const EngineRequest& request, const std::vecto
   auto best = findFastest(device_, job, stop_);
   if (!best) return std::nullopt;
   if (best->plan.fusion == manyPerLaunch) best->plan.batch = batchFor(best->seconds);
-  const Plan plan = wishes_.withSettings(best->plan);
+  Plan plan = wishes_.withSettings(best->plan);
   log_.print("{} The fastest takes {:.1f} us; found in {:.0f} s", request.exponent, best->seconds * 1e6,
              std::chrono::duration<double>{std::chrono::steady_clock::now() - start}.count());
   notebook_.add(keyOf(request), fmt::format("{} {}", request.exponent, plan.text()));

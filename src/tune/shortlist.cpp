@@ -19,12 +19,14 @@ struct TileChoice {
 };
 using TilesByLength = std::map<std::uint32_t, std::vector<TileChoice>>;
 
-// Large radices take long to build, which only a GPU repays.
+// Large radices take long to build, which only a GPU repays. In an exact field their code overflows its instruction
+// cache too, and runs at half the speed.
 std::vector<Radices> passRadices(const Field& field, bool carries, bool plain) {
-  const Radices outer =
-      plain ? Radices{3, 4, 5, 6, 7, 8} : Radices{3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 18, 20, 22, 24};
-  const Radices middle = plain ? Radices{4, 6, 8} : Radices{4, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16};
-  const Radices inner = plain ? Radices{4} : Radices{4, 6, 8, 10, 12};
+  const bool small = plain || !field.fused();
+  const Radices outer = small ? Radices{3, 4, 5, 6, 7, 8, 9, 11}
+                              : Radices{3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 18, 20, 22, 24};
+  const Radices middle = small ? Radices{4, 6, 7, 8} : Radices{4, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16};
+  const Radices inner = small ? Radices{4} : Radices{4, 6, 8, 10, 12};
   std::vector<Radices> all;
   for (const std::uint32_t first : outer) {
     for (const std::uint32_t last : inner) {
@@ -32,7 +34,7 @@ std::vector<Radices> passRadices(const Field& field, bool carries, bool plain) {
       for (const std::uint32_t second : middle) {
         all.push_back({first, second, last});
         for (const std::uint32_t third : {4, 8}) {
-          if (last <= 8 && second >= third && second % 4 == 0) all.push_back({first, second, third, last});
+          if (last <= 8 && (small || (second >= third && second % 4 == 0))) all.push_back({first, second, third, last});
         }
       }
     }
@@ -64,10 +66,10 @@ std::vector<Plan> occupancies(const Capabilities& device, const Field& field, bo
   Plan plan;
   plan.field = &field;
   plan.derive = field.fused() ? 1 : 0;
-  plan.lineStages = field.wide == Arithmetic::gf61 ? 3 : 1;
+  plan.lineStages = field.fused() ? 1 : 3;
   if (!device.gpu) return {plan};
   plan.ptx = device.ptx != 0 && !cautious ? 1 : 0;
-  plan.fusion = cautious ? waitFree : plan.ptx != 0 ? manyPerLaunch : fusedCarry;
+  plan.fusion = cautious ? waitFree : plan.ptx != 0 && field.fused() ? manyPerLaunch : fusedCarry;
   std::vector<Plan> all;
   for (const std::uint32_t threads : {64, 96, 128, 160, 192, 224, 256, 320, 384, 512}) {
     if (threads > device.maxThreads || (plan.ptx == 0 && (threads % 64 != 0 || threads > 256))) continue;
@@ -171,7 +173,7 @@ private:
         likeness += (a.threads == b.threads && a.groups == b.groups ? 1 : 0) +
                     (a.carryRadices == b.carryRadices && a.tailRadices == b.tailRadices ? 1 : 0);
       }
-      return candidate.seconds * (1 + 0.012 * likeness);
+      return candidate.seconds * (1 + 0.01 * likeness);
     };
     while (chosen.size() < count && !found_.empty()) {
       const auto best =
@@ -179,17 +181,23 @@ private:
       chosen.push_back(*best);
       found_.erase(best);
     }
-    for (Candidate& candidate : chosen) setCacheHints(candidate);
+    for (Candidate& candidate : chosen) completeSettings(candidate);
     return chosen;
   }
 
-  void setCacheHints(Candidate& candidate) const {
+  // The settings that the cost model does not know, as they mostly come out of trials.
+  void completeSettings(Candidate& candidate) const {
     Plan& plan = candidate.plan;
     const double load = static_cast<double>(plan.residueBytes()) / cacheBytes(device_);
-    if (plan.fusion == manyPerLaunch) plan.batch = batchFor(candidate.seconds);
+    if (plan.ptx != 0) plan.batch = batchFor(candidate.seconds);
+    if (plan.fusion == manyPerLaunch) {
+      const bool severalWaves = 2 * plan.carryTiles() > 3 * plan.groups * device_.computeUnits;
+      plan.stagger = staggerFor(plan, device_.computeUnits, candidate.seconds, severalWaves ? 0.4 : 0.1);
+    }
     if (plan.ptx == 0 || device_.ptx < 80 || load < 0.6) return;
-    plan.keep = static_cast<std::uint32_t>(std::max(1.0, 11 / load));
-    plan.ahead = load > 1 && load < 2.5 ? 3 : 0;
+    plan.keep = static_cast<std::uint32_t>(std::max(1.0, 16 / load));
+    plan.ring = plan.groups * device_.computeUnits * 5 / 4;
+    plan.ahead = load > 1 && (load < 2.5 || plan.groups == 1) ? 3 : 0;
   }
 
   const Capabilities& device_;
@@ -212,6 +220,12 @@ std::uint32_t batchFor(double secondsPerSquaring) {
   return std::bit_floor(static_cast<std::uint32_t>(std::clamp(0.02 / secondsPerSquaring, 1.0, 1024.0)));
 }
 
+std::uint32_t staggerFor(const Plan& plan, unsigned computeUnits, double secondsPerSquaring, double share) {
+  const double jobsEach = std::max(2.0, 1.0 * (plan.carryTiles() + plan.tailJobs()) / computeUnits);
+  const double secondsPerJob = secondsPerSquaring / jobsEach;
+  return plan.groups == 1 ? 0 : static_cast<std::uint32_t>(std::min(share * secondsPerJob * 1e9, 20000.0)) / 50 * 50;
+}
+
 bool meets(const Plan& plan, const EngineRequest& request) {
   return plan.words() >= request.minWords && plan.holds(request.exponent, request.spareBits);
 }
@@ -232,17 +246,14 @@ std::vector<Plan> variantsOf(const Plan& plan, const Capabilities& device) {
       if (variant != plan && !variant.flaw() && fits(variant, device)) variants.push_back(variant);
     }
   };
-  if (plan.ptx != 0) {
-    vary(&Plan::warpTeams, {plan.warpTeams ^ 1, plan.warpTeams ^ 2});
-    if (static_cast<double>(plan.residueBytes()) > cacheBytes(device) / 2) {
-      vary(&Plan::ahead, {0, 1, 2, 3});
-      vary(&Plan::keep, {0, plan.keep / 2 + 1, std::min(2 * plan.keep + 3, 100U)});
-    }
-  } else if (device.gpu) {
-    vary(&Plan::fusion, {waitFree});
+  if (plan.ptx != 0 && static_cast<double>(plan.residueBytes()) > cacheBytes(device) / 2) {
+    vary(&Plan::ahead, {plan.ahead == 0 ? 3U : 0U});
+    vary(&Plan::keep, {plan.keep / 3 + 1, std::min(2 * plan.keep + 3, 100U)});
   }
+  if (plan.ptx != 0) vary(&Plan::warpTeams, {plan.warpTeams ^ 1, plan.warpTeams ^ 2});
+  if (plan.fusion == fusedCarry) vary(&Plan::fusion, {plan.ptx != 0 ? manyPerLaunch : waitFree});
   vary(&Plan::derive, {1 - plan.derive});
-  if (!plan.field->fused()) vary(&Plan::lineStages, {1, 2, 3});
+  if (!plan.field->fused()) vary(&Plan::lineStages, {1, 2});
   return variants;
 }
 

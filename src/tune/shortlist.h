@@ -22,6 +22,8 @@ std::vector<Candidate> shortlist(const Capabilities& device, const Field& field,
 
 // Squarings in one launch: enough to keep the host idle, and few enough for a display to stay alive.
 std::uint32_t batchFor(double secondsPerSquaring);
+// That share of the time between two jobs of a compute unit.
+std::uint32_t staggerFor(const Plan& plan, unsigned computeUnits, double secondsPerSquaring, double share);
 
 bool meets(const Plan& plan, const EngineRequest& request);
 bool fits(const Plan& plan, const Capabilities& device);

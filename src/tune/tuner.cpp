@@ -12,6 +12,7 @@ namespace tyto {
 namespace {
 
 constexpr double trialSeconds = 0.015;
+constexpr unsigned widestBatch = 2;  // NVIDIA's driver builds one program at a time
 constexpr double leastGain = 0.004;  // below the noise of a trial
 
 class Tuner {
@@ -19,7 +20,7 @@ public:
   Tuner(Device& device, const TuningJob& job, const StopFlag& stop) : device_{device}, job_{job}, stop_{stop} {}
 
   std::optional<Candidate> run() {
-    tryInBatches(job_.plans, 0.7 * job_.budgetSeconds);
+    tryInBatches(job_.plans, 0.75 * job_.budgetSeconds);
     for (std::optional<Plan> varied; best_ && best_->plan != varied;) {
       varied = best_->plan;
       tryInBatches(job_.variants(*varied), job_.budgetSeconds);
@@ -32,7 +33,7 @@ private:
 
   // A batch is built side by side, and only if the last one suggests that it will end in time.
   void tryInBatches(const std::vector<Plan>& plans, double deadline) {
-    const std::size_t batch = std::clamp(std::thread::hardware_concurrency(), 1U, 16U);
+    const std::size_t batch = std::clamp(std::thread::hardware_concurrency(), 1U, widestBatch);
     for (std::size_t first = 0; first < plans.size(); first += batch) {
       const double before = elapsed();
       if (best_ && before + batchSeconds_ > deadline) return;
@@ -61,14 +62,12 @@ private:
     if (result.seconds < (best_ ? (1 - leastGain) * best_->seconds : HUGE_VAL)) best_ = result;
   }
 
-  // The stagger needs no new build. It is worth up to a group's share of the time of one job.
+  // The stagger needs no new build.
   void timeStaggers(Trial& trial, Candidate& result) const {
     const Plan plan = trial.plan();
     if (plan.fusion != manyPerLaunch || plan.groups == 1 || plan.ptx == 0) return;
-    const double jobsEach = 1.0 * (plan.carryTiles() + plan.tailJobs()) / device_.info().computeUnits;
-    const double share = 1e9 * result.seconds / jobsEach;
-    for (const double part : {0.0, 0.15, 0.3, 0.55, 0.8}) {
-      trial.setStagger(static_cast<std::uint32_t>(std::min(part * share, 20000.0)) / 50 * 50);
+    for (const double share : {0.0, 0.15, 0.3, 0.5, 0.8}) {
+      trial.setStagger(staggerFor(plan, device_.info().computeUnits, result.seconds, share));
       if (trial.plan() == plan) continue;
       const double seconds = trial.secondsPerSquaring(trialSeconds);
       if (seconds < result.seconds) result = {trial.plan(), seconds};
