@@ -14,6 +14,7 @@ constexpr double roundLatency = 60, outerLatency = 135, mailLatency = 355, barri
 constexpr double jobLatency = 265, carryJobLatency = 565, pointLatency = 1, launchLatency = 2100;
 constexpr double exchangeInstructions = 9.6, conflictPenalty = 0.15, spillPenalty = 0.022;
 constexpr double wholeWaveShare = 0.69, raggedWaves = 0.72;
+constexpr double middleWork = 2.4;
 constexpr double groupOverlap = 1.42, memoryOverlap = 3;
 
 // In bytes for a compute unit and cycle.
@@ -31,11 +32,11 @@ PartCost partCost(const Capabilities& device, Arithmetic arithmetic) {
     case Arithmetic::fp64:
       return {2.2 * slow, 4 * slow, slow, 8 * slow + 14.5};
     case Arithmetic::gf61:
-      return {14, 70, 22, 110};
+      return {9, 45, 14, 70};
     case Arithmetic::gf31:
-      return {5.5, 16, 5.5, 65};
+      return {3.5, 10, 3.5, 40};
     case Arithmetic::fp32:
-      return {2.2, 4, 1, 40};
+      return {1.5, 3, 0.7, 25};
     default:
       return {};
   }
@@ -138,7 +139,7 @@ double estimateSeconds(const Capabilities& device, const Plan& plan, JobCost car
   for (const std::uint32_t radix : plan.middleRadices) {
     const double work =
         butterflyCost(*plan.field, fieldCost(device, *plan.field), radix, 1) * plan.words() / 128 / device.computeUnits;
-    cycles += 2 * (blend(work, contiguous * middlePassShare, memoryOverlap) + launch);
+    cycles += 2 * (blend(middleWork * work, contiguous * middlePassShare, memoryOverlap) + launch);
   }
   return cycles / (device.gigahertz * 1e9);
 }

@@ -12,8 +12,8 @@ namespace {
 constexpr std::size_t quickPlans = 32, exhaustivePlans = 96;
 constexpr double quickSeconds = 28, exhaustiveSeconds = 1800;
 constexpr double longTaskSeconds = 300;
-constexpr double sameSize = 0.975;   // a plan tuned for one exponent also serves those down to this share of it
-constexpr double worthTiming = 1.4;  // how far the model may misjudge one field against another
+constexpr double sameSize = 0.975;    // a plan tuned for one exponent also serves those down to this share of it
+constexpr double worthTiming = 1.25;  // how far the model may misjudge one field against another
 
 }  // namespace
 

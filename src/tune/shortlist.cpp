@@ -170,7 +170,7 @@ private:
       double likeness = 0;
       for (const Candidate& other : chosen) {
         const Plan &a = candidate.plan, &b = other.plan;
-        likeness += (a.threads == b.threads && a.groups == b.groups ? 1 : 0) +
+        likeness += (a.threads == b.threads && a.groups == b.groups ? 2 : 0) +
                     (a.carryRadices == b.carryRadices && a.tailRadices == b.tailRadices ? 1 : 0);
       }
       return candidate.seconds * (1 + 0.01 * likeness);
