@@ -67,7 +67,7 @@ FN void expectLaterJob(Job job, global const uchar* data) {
 FN void firstOuterStage(Job job, global const uchar* in) {
   const Pass pass = job.pass;
   const uint radix = radixOf(pass, 0);
-  FOR_EACH_BUTTERFLY(b, outerShare(job)) {
+  FOR_EACH_BUTTERFLY (b, outerShare(job)) {
     const Outer at = outerButterfly(pass, b);
     Elem u[MAX_RADIX], w[MAX_RADIX];
     UNROLL for (uint r = 0; r < radix; ++r) {
@@ -76,7 +76,7 @@ FN void firstOuterStage(Job job, global const uchar* in) {
     }
     firstTwists(w, job, 0, at.slot, 0);
     // Exact weights cannot hold the division by the length, so these twists do.
-    twistedDft(u, radix, isInverse(pass, true), w, pass == CARRY_PASS && !FUSED);
+    twistedDft(u, radix, isInverse(pass, true), w, !FUSED && pass == CARRY_PASS);
     UNROLL for (uint r = 0; r < radix; ++r) writeTile(job.tile, outerCell(pass, at, r), conjugateIf(u[r], at.mirrored));
   }
 }
@@ -84,7 +84,7 @@ FN void firstOuterStage(Job job, global const uchar* in) {
 FN void lastOuterStage(Job job, global uchar* out) {
   const Pass pass = job.pass;
   const uint radix = radixOf(pass, 0);
-  FOR_EACH_BUTTERFLY(b, outerShare(job)) {
+  FOR_EACH_BUTTERFLY (b, outerShare(job)) {
     const Outer at = outerButterfly(pass, b);
     Elem u[MAX_RADIX], w[MAX_RADIX];
     secondTwists(w, job, 0, at.position);
@@ -104,7 +104,7 @@ FN void lastOuterStage(Job job, global uchar* out) {
 FN void middleStage(Job job, uint stage, bool first) {
   const Pass pass = job.pass;
   const uint radix = radixOf(pass, stage), stride = strideOf(pass, stage), lines = linesOf(pass);
-  FOR_EACH_BUTTERFLY(b, teamShare(job, lines * lengthOf(pass) / radix)) {
+  FOR_EACH_BUTTERFLY (b, teamShare(job, lines * lengthOf(pass) / radix)) {
     const uint slot = b % lines, low = b / lines % stride, block = b / lines / stride;
     const uint position = block * radix * stride + low;
     Elem u[MAX_RADIX], w[MAX_RADIX];

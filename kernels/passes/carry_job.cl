@@ -95,7 +95,7 @@ FN void weighLine(Job job, uint b, Origin origin, uint which, Word words[][4]) {
 FN float carryInnerStage(Job job, CarryWork work) {
   const uint radix = innerRadix(CARRY_PASS);
   float worst = 0;
-  FOR_EACH_BUTTERFLY(b, innerShare(job)) {
+  FOR_EACH_BUTTERFLY (b, innerShare(job)) {
     const Origin origin = originOf(job, b);
     Word words[MAX_INNER][4];
     Carry in[MAX_INNER];

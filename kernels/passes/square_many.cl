@@ -52,16 +52,14 @@ FN void awaitJobsBelow(Launch launch, uint ticket) {
   }
 }
 
-// Does this group's jobs of a pass, then waits until the other groups have done theirs.
-FN void runPass(Launch launch, Pass pass, uint start, Step step, float* worst) {
+// Does this group's jobs of the pass whose tickets begin at `start`.
+FN void runJobs(Launch launch, Pass pass, uint start, Step step, float* worst) {
   uint number = launch.memory->ticket - start;
   // Groups that start together would all load at once and all compute at once.
   if (number >= COMPUTE_UNITS && number < jobsOf(pass)) pause(number / COMPUTE_UNITS * launch.stagger);
-  for (; number < jobsOf(pass); number = launch.memory->ticket - start)
+  for (; number < jobsOf(pass); number = launch.memory->ticket - start) {
     runJob(launch, pass, start, number, step, worst);
-  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-  if (freshLocalId() == 0) awaitJobsBelow(launch, start + jobsOf(pass));
-  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  }
 }
 
 // Carry i triples if bit i of `triples` is set, and subtracts 2^bit, where `bit` follows a Lucas-Lehmer shift.
@@ -75,12 +73,18 @@ squareMany(global uchar* data, global const ulong2* restrict tables, global uint
   if (freshLocalId() == 0) memory = (Memory){atomic_inc(control + NEXT_TICKET), 0, 0};
   syncGroup();
   float worst = 0;
-  for (uint i = 0; i < squarings; ++i) {
-    const uint start = firstTicket + i * (CARRY_JOBS + TAIL_JOBS);
-    const Step step = builtStep(triples >> i & 1 ? 3 : 1, bit);
-    runPass(launch, CARRY_PASS, start, step, &worst);
-    runPass(launch, TAIL_PASS, start + CARRY_JOBS, step, &worst);
-    if (bit != NO_BIT) bit = (2 * (ulong)bit + EXPONENT - 1) % EXPONENT;
+  for (uint i = 0, start = firstTicket; i < 2 * squarings; ++i) {
+    const Step step = builtStep(triples >> i / 2 & 1 ? 3 : 1, bit);
+    if (i % 2 == 0) {
+      runJobs(launch, CARRY_PASS, start, step, &worst);
+      if (bit != NO_BIT) bit = (2 * (ulong)bit + EXPONENT - 1) % EXPONENT;
+    } else {
+      runJobs(launch, TAIL_PASS, start, step, &worst);
+    }
+    start += jobsOf(i % 2 == 0 ? CARRY_PASS : TAIL_PASS);
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    if (freshLocalId() == 0) awaitJobsBelow(launch, start);
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   }
   if (WATCH) reportRisk(control, &memory.risk, worst);
 }

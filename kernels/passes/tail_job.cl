@@ -69,16 +69,17 @@ FN void changeBasis(Job job, uint b, Elem u[2][MAX_INNER], bool back) {
 
 FN void workOnSpectrum(Job job, TailWork work, uint b, Elem u[2][MAX_INNER]) {
   if (work.mode & FROM_SPECTRUM) {
-    FOR_EACH_LANE(side, r) u[side][r] = readData(work.spectrum.data, lanePlace(job, work.spectrum, b, side, r));
+    FOR_EACH_LANE (side, r) u[side][r] = readData(work.spectrum.data, lanePlace(job, work.spectrum, b, side, r));
   } else {
     changeBasis(job, b, u, false);
   }
   if (work.mode & TO_SPECTRUM) {
-    FOR_EACH_LANE(side, r) writeData(work.spectrum.data, lanePlace(job, work.spectrum, b, side, r), u[side][r]);
+    FOR_EACH_LANE (side, r) writeData(work.spectrum.data, lanePlace(job, work.spectrum, b, side, r), u[side][r]);
   }
-  if (work.mode & SQUARE) FOR_EACH_LANE(side, r) u[side][r] = square(u[side][r]);
+  if (work.mode & SQUARE)
+    FOR_EACH_LANE (side, r) u[side][r] = square(u[side][r]);
   if (work.mode & MULTIPLY) {
-    FOR_EACH_LANE(side, r) {
+    FOR_EACH_LANE (side, r) {
       u[side][r] = mul(u[side][r], readData(work.factor.data, lanePlace(job, work.factor, b, side, r)));
     }
   }
@@ -86,7 +87,7 @@ FN void workOnSpectrum(Job job, TailWork work, uint b, Elem u[2][MAX_INNER]) {
 }
 
 FN void tailInnerStage(Job job, TailWork work) {
-  FOR_EACH_BUTTERFLY(b, innerShare(job)) {
+  FOR_EACH_BUTTERFLY (b, innerShare(job)) {
     Elem u[2][MAX_INNER], w[MAX_INNER];
     if (!(work.mode & FROM_SPECTRUM)) {
       firstInnerStage(job, b, 0, u[0], w);

@@ -1,5 +1,6 @@
 // Device::build: compiling, or loading from the cache, on a thread that a stop request can leave behind.
 #include <future>
+#include <mutex>
 #include <thread>
 
 #include "opencl/handles.h"
@@ -29,6 +30,8 @@ cl::Program compileSource(const DeviceContext& device, const std::string& source
   cl_int status = CL_SUCCESS;
   cl::Program program{device.context, source, false, &status};
   requireSuccess(status, "pass the kernels to " + device.info.name);
+  static std::mutex oneAtATime;  // Oclgrind's compiler is not thread-safe
+  const auto lock = device.info.platform == "Oclgrind" ? std::unique_lock{oneAtATime} : std::unique_lock<std::mutex>{};
   status = program.build({device.device}, options.c_str());
   if (status == CL_SUCCESS) return program;
   const std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device.device);
