@@ -1,10 +1,15 @@
-// What people and other programs write: work files, config.txt and tables.
+// What people and other programs write: work files, config.txt, tables, plans and the tuning cache.
 #include "app/flags.h"
 #include "app/known_answers.h"
 #include "app/options.h"
 #include "formats/receipt.h"
 #include "formats/work_file.h"
 #include "fuzz/targets.h"
+#include "helpers/recording_log.h"
+#include "support/files.h"
+#include "support/text.h"
+#include "tune/notebook.h"
+#include "tune/wishes.h"
 
 namespace tyto {
 namespace {
@@ -29,6 +34,31 @@ void fuzzKnownAnswers(std::string_view bytes) { parseKnownAnswers(bytes, "table.
 
 void fuzzReceipt(std::string_view bytes) {
   if (const auto receipt = parseReceipt(bytes)) requireProperty(parseReceipt(formatReceipt(*receipt)).has_value());
+}
+
+void fuzzPlan(std::string_view bytes) {
+  const Plan plan = parsePlan(bytes);
+  if (plan.flaw()) return;
+  plan.holds(136279841);
+  requireProperty(plan.localBytes() > 0 && plan.registers() > 0 && parsePlan(plan.text()) == plan);
+}
+
+// The value of -fft, then those of -use.
+void fuzzWishes(std::string_view bytes) {
+  const auto words = split(bytes, ' ');
+  RecordingLog log;
+  const Wishes wishes{std::string{words.front()}, {words.begin() + 1, words.end()}, log};
+  if (wishes.wholePlan()) wishes.withSettings(*wishes.wholePlan()).flaw();
+  wishes.text();
+}
+
+void fuzzTuningCache(std::string_view bytes) {
+  RecordingLog log;
+  Notebook notebook{{}, fuzzFolder().path(), log};
+  if (!fuzzFolder().has("tuning")) notebook.add("key", "first");
+  fuzzFolder().write(listFolder(fuzzFolder() / "tuning").at(0), bytes);
+  notebook.add("key", "newest");
+  requireProperty(notebook.find("key").at(0) == "newest");
 }
 
 // A comment that names every flag gives the fuzzer words to splice.
@@ -57,6 +87,9 @@ std::vector<FuzzTarget> textTargets() {
         "-prp 521 -iters 100 -log 10 -block 20 -use A=1,B -workers 2", "-bench 521,607", flagNames()}},
       {fuzzKnownAnswers, {"exponent\titerations\tres64\n521\t100\t0123456789abcdef\n"}},
       {fuzzReceipt, {formatReceipt(receipt)}},
+      {fuzzPlan, {"fp64:16x16x8:1:15x16x8:THREADS=256,GROUPS=2", "fp64:4x4:4:4x4"}},
+      {fuzzWishes, {"ntt THREADS=128", "6.5M", "1K:13:256:202", "fp64:4x4:1:4x4 GROUPS=2 OTHER"}},
+      {fuzzTuningCache, {"00000000 key value\n"}},
   };
 }
 
