@@ -12,6 +12,8 @@ option(TYTO_TESTS "Build the tests" OFF)
 option(TYTO_WERROR "Treat compiler warnings as errors" OFF)
 
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${TYTO_WERROR}>:-Werror>)
+# The heavy arithmetic is in GMP and the kernels, and at -O3 GCC 12 warns falsely about its own library.
+add_compile_options($<$<CONFIG:Release>:-O2>)
 # Everything but the C library and the OpenCL ICD loader is linked in, so the program runs where it is copied.
 add_link_options(-static-libstdc++ -static-libgcc)
 if(MINGW)
