@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 tools/packages.sh
-cmake -B build
+cmake -B build -DCMAKE_UNITY_BUILD=ON
 cmake --build build --parallel "$(nproc)"
 
 folder=$(mktemp -d)

@@ -4,6 +4,6 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 tools/packages.sh libgtest-dev libgmock-dev oclgrind
-cmake -B build -DTYTO_TESTS=ON "$@"
+cmake -B build -DTYTO_TESTS=ON -DCMAKE_UNITY_BUILD=ON "$@"
 cmake --build build --parallel "$(nproc)"
 ctest --test-dir build --parallel "$(nproc)" --output-on-failure --timeout 900
