@@ -6,7 +6,6 @@
 #include <windows.h>
 #else
 #include <dlfcn.h>
-#include <sys/ioctl.h>
 #include <sys/utsname.h>
 #endif
 
@@ -30,8 +29,6 @@ std::string environmentValue(const char* name) {
 
 bool isTerminal(std::FILE* stream) { return ::isatty(fileno(stream)) != 0; }
 
-int processId() { return ::getpid(); }
-
 #ifdef _WIN32
 
 namespace {
@@ -48,11 +45,6 @@ BOOL WINAPI onConsoleEvent(DWORD event) {
 void stopOnSignals(StopFlag& stop) {
   signalledFlag = &stop;
   ::SetConsoleCtrlHandler(onConsoleEvent, TRUE);
-}
-
-unsigned terminalColumns() {
-  CONSOLE_SCREEN_BUFFER_INFO screen{};
-  return ::GetConsoleScreenBufferInfo(::GetStdHandle(STD_OUTPUT_HANDLE), &screen) ? screen.dwSize.X : 80;
 }
 
 void sleepFor(std::chrono::duration<double> time) {
@@ -113,11 +105,6 @@ void stopOnSignals(StopFlag& stop) {
   if (!underNohup) ::sigaction(SIGHUP, &action, nullptr);
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-}
-
-unsigned terminalColumns() {
-  winsize size{};
-  return ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col != 0 ? size.ws_col : 80;
 }
 
 void sleepFor(std::chrono::duration<double> time) { std::this_thread::sleep_for(time); }

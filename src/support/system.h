@@ -16,8 +16,6 @@ namespace tyto {
 void stopOnSignals(StopFlag& stop);
 
 bool isTerminal(std::FILE* stream);
-unsigned terminalColumns();  // of standard output; 80 when unknown
-int processId();
 std::string hostName();
 
 // Sleeps with a precision well under a millisecond, which the standard library does not give on Windows.
