@@ -55,3 +55,13 @@ file(GLOB sources CONFIGURE_DEPENDS fuzz/*.cpp)
 add_executable(fuzz_parsers EXCLUDE_FROM_ALL ${sources})
 target_include_directories(fuzz_parsers PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(fuzz_parsers tyto_app -fsanitize=fuzzer)
+
+# Building kernels takes most of the time, so these start first.
+set_tests_properties(transform tune PROPERTIES COST 100)
+
+find_program(OCLGRIND oclgrind)
+if(OCLGRIND)
+  add_test(NAME oclgrind COMMAND ${OCLGRIND} --data-races $<TARGET_FILE:transform_tests> --gtest_also_run_disabled_tests
+                                 --gtest_filter=*UnderOclgrind*)
+  set_tests_properties(oclgrind PROPERTIES FAIL_REGULAR_EXPRESSION "data race|Invalid (read|write)|divergence")
+endif()

@@ -5,7 +5,7 @@
 
 // What a group remembers between jobs. Registers are too scarce for it.
 typedef struct {
-  uint ticket, jobsDone, risk;
+  uint ticket, jobsDone, risk, bit;
 } Memory;
 
 typedef struct {
@@ -70,20 +70,22 @@ squareMany(global uchar* data, global const ulong2* restrict tables, global uint
   DECLARE_TILE(tile, TILE_ELEMS);
   local Memory memory;
   const Launch launch = {data, tables, control, tile, &memory, firstDone - firstTicket, stagger};
-  if (freshLocalId() == 0) memory = (Memory){atomic_inc(control + NEXT_TICKET), 0, 0};
+  if (freshLocalId() == 0) memory = (Memory){atomic_inc(control + NEXT_TICKET), 0, 0, bit};
   syncGroup();
   float worst = 0;
   for (uint i = 0, start = firstTicket; i < 2 * squarings; ++i) {
-    const Step step = builtStep(triples >> i / 2 & 1 ? 3 : 1, bit);
+    const Step step = builtStep(triples >> i / 2 & 1 ? 3 : 1, memory.bit);
     if (i % 2 == 0) {
       runJobs(launch, CARRY_PASS, start, step, &worst);
-      if (bit != NO_BIT) bit = (2 * (ulong)bit + EXPONENT - 1) % EXPONENT;
     } else {
       runJobs(launch, TAIL_PASS, start, step, &worst);
     }
     start += jobsOf(i % 2 == 0 ? CARRY_PASS : TAIL_PASS);
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-    if (freshLocalId() == 0) awaitJobsBelow(launch, start);
+    if (freshLocalId() == 0) {
+      if (step.bit != NO_BIT && i % 2 == 0) memory.bit = (2 * (ulong)step.bit + EXPONENT - 1) % EXPONENT;
+      awaitJobsBelow(launch, start);
+    }
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   }
   if (WATCH) reportRisk(control, &memory.risk, worst);

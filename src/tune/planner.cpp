@@ -76,6 +76,7 @@ std::optional<Plan> Planner::recall(const EngineRequest& request) {
 }
 
 bool Planner::paysToTune(const EngineRequest& request, double secondsPerSquaring) const {
+  if (!wishes_.allowsTuning()) return false;
   if (options_.tuning != Tuning::forLongTasks) return options_.tuning != Tuning::never;
   const std::uint64_t squarings = std::min<std::uint64_t>(request.exponent, options_.iterationLimit.value_or(~0U));
   return device_.info().gpu && static_cast<double>(squarings) * secondsPerSquaring > longTaskSeconds;

@@ -30,6 +30,8 @@ Wishes::Wishes(const std::string& fft, const std::vector<std::string>& use, Log&
       if (!localKib_ || *localKib_ < 16 || *localKib_ > 1024) {
         throw InputError{fmt::format("'{}': LOCAL takes a number of KiB from 16 to 1024", text)};
       }
+    } else if (assignment == "TUNE=0" || assignment == "TUNE=1") {
+      tunes_ = assignment == "TUNE=1";
     } else {
       (applySetting(scratch, assignment) ? settings_ : foreign).push_back(assignment);
     }
@@ -86,7 +88,8 @@ std::string describeTransforms() {
       "  PLAN         FIELD:CARRY:MIDDLE:TAIL[:SETTINGS], as the log shows it, such as "
       "fp64:16x16x8:1:15x16x8:THREADS=256\n"
       "-use takes these settings, as KEY=N:\n"
-      "  LOCAL        the most local memory for a work-group, in KiB\n",
+      "  LOCAL        the most local memory for a work-group, in KiB\n"
+      "  TUNE         0 takes a remembered plan or the cost model's, and times none\n",
       fmt::join(names, ", "));
   for (const Setting& setting : settings()) text += fmt::format("  {:<12} {}\n", setting.name, setting.help);
   return text;

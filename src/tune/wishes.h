@@ -18,6 +18,7 @@ public:
   Wishes(const std::string& fft, const std::vector<std::string>& use, Log& log);
 
   bool allows(const Field& field) const;
+  bool allowsTuning() const { return tunes_; }
   std::uint32_t minWords() const { return minWords_; }
   const std::optional<Plan>& wholePlan() const { return plan_; }
   bool namesTransform() const { return plan_ || field_ != nullptr || integersOnly_ || minWords_ != 0; }
@@ -32,7 +33,7 @@ private:
   void readFft(const std::string& fft, Log& log);
 
   const Field* field_ = nullptr;
-  bool integersOnly_ = false;
+  bool integersOnly_ = false, tunes_ = true;
   std::uint32_t minWords_ = 0;
   std::optional<Plan> plan_;
   std::optional<std::uint32_t> localKib_;

@@ -1,8 +1,7 @@
 #include "transform/gpu_spectra.h"
 
-#include "helpers/recording_log.h"
 #include "helpers/spectra_contract.h"
-#include "opencl/device_list.h"
+#include "helpers/test_device.h"
 #include "support/errors.h"
 
 namespace tyto {
@@ -17,10 +16,8 @@ struct SpectraCase {
 class GpuSpectraTest : public testing::TestWithParam<SpectraCase> {};
 
 TEST_P(GpuSpectraTest, KeepsTheContract) {
-  RecordingLog log;
-  const StopFlag stop;
-  Device device{deviceByIndex(listDevices(), 0), {}, log, stop};
-  GpuEngine engine{device, parsePlan(GetParam().plan), GetParam().exponent, Workload::multiply, 224 << 10};
+  TestDevice test;
+  GpuEngine engine{*test.device, parsePlan(GetParam().plan), GetParam().exponent, Workload::multiply, 224 << 10};
   const auto spectra = engine.spectra();
   SpectraContract contract{*spectra};
   contract.expectPointSteps();

@@ -1,0 +1,20 @@
+// The first OpenCL device, with all that opening one needs.
+#pragma once
+
+#include <memory>
+
+#include "helpers/recording_log.h"
+#include "opencl/device_list.h"
+
+namespace tyto {
+
+struct TestDevice {
+  explicit TestDevice(const DeviceOptions& options = {})
+      : device{std::make_shared<Device>(deviceByIndex(listDevices(), 0), options, log, stop)} {}
+
+  RecordingLog log;
+  StopFlag stop;
+  std::shared_ptr<Device> device;
+};
+
+}  // namespace tyto

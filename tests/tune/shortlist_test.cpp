@@ -1,0 +1,49 @@
+#include "tune/shortlist.h"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+namespace tyto {
+namespace {
+
+const Capabilities large{true, 132, 1.98, 1024, 20ULL << 30, 227 << 10, 90, 64};
+const Capabilities small{true, 20, 1.5, 256, 4ULL << 30, 32 << 10, 0, 0};
+
+TEST(Shortlist, ServesEveryExponentOnASmallDeviceWithoutFp64) {
+  const Field& field = *findField("gf61+gf31");
+  EXPECT_TRUE(shortlist(small, *findField("fp64"), {136279841}, 1).empty());
+  for (double p = 50000; p < 0x1p32 * 1.9; p *= 1.9) {
+    const EngineRequest request{.exponent = static_cast<std::uint32_t>(std::min(p, 4294967291.0))};
+    const std::vector<Candidate> found = shortlist(small, field, request, 1);
+    ASSERT_EQ(found.size(), 1U) << p;
+    const Plan& plan = found.front().plan;
+    EXPECT_TRUE(plan.holds(request.exponent) && !plan.flaw()) << plan.text();
+    EXPECT_TRUE(plan.localBytes() <= 32 << 10 && plan.threads <= 256 && plan.ptx == 0) << plan.text();
+  }
+}
+
+TEST(Shortlist, OffersLengthsAtMostSevenPercentApart) {
+  Capabilities device = large;
+  device.ptx = 0;  // far fewer plans, to keep this quick
+  for (std::uint32_t words = 1 << 20; words < 32 << 20;) {
+    const auto found = shortlist(device, *findField("fp64"), {.exponent = 12 * words, .minWords = words + 1}, 12);
+    std::uint32_t next = 0;
+    for (const Candidate& candidate : found) {
+      if (candidate.plan.words() <= 1.07 * words) next = std::max(next, candidate.plan.words());
+    }
+    ASSERT_GT(next, words);
+    words = next;
+  }
+}
+
+TEST(Shortlist, LeavesRoomAndKeepsPlainWhenAsked) {
+  const EngineRequest request{.exponent = 136279841, .spareBits = 2, .cautious = true};
+  const Plan plan = shortlist(large, *findField("fp64"), request, 1).at(0).plan;
+  EXPECT_LT(136279841.0 / plan.words(), 16.1);
+  EXPECT_EQ(plan.fusion, waitFree);
+  EXPECT_EQ(plan.ptx, 0U);
+}
+
+}  // namespace
+}  // namespace tyto
