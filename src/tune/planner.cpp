@@ -117,7 +117,7 @@ std::optional<Plan> Planner::tune(const EngineRequest& request, const std::vecto
 
 std::optional<Plan> Planner::choose(EngineRequest request) {
   if (const auto& whole = wishes_.wholePlan()) {
-    const auto plan = wishedFor(*whole);
+    auto plan = wishedFor(*whole);
     if (!plan)
       throw InputError{fmt::format("{} cannot run {}; remove -fft or -use", device_.info().name, whole->text())};
     if (meets(*plan, request)) return plan;
