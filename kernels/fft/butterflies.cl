@@ -130,6 +130,13 @@ FN void dft(Elem* u, uint radix, bool inverse) {
   if (inverse) reverseOutputs(u, radix);
 }
 
+// Fills in the powers between those that are powers of two.
+FN void derivePowers(Elem* w, uint radix) {
+  UNROLL for (uint r = 3; r < radix; ++r) {
+    if (!isPowerOfTwo(r)) w[r] = mul(w[1 << floorLog2(r)], w[r - (1 << floorLog2(r))]);
+  }
+}
+
 // The transform of u[r] * w[r], for inputs of any size. w[0] counts only if `scaled`. The compiler drops the work of
 // making the w[r] that are not read.
 FN void twistedDft(Elem* u, uint radix, bool inverse, const Elem* w, bool scaled) {

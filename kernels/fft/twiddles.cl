@@ -48,13 +48,6 @@ FN void storeNotes(Job job, const Elem* notes) {
   }
 }
 
-// Fills in the powers between those that are powers of two.
-FN void derivePowers(Elem* w, uint radix) {
-  UNROLL for (uint r = 3; r < radix; ++r) {
-    if (!isPowerOfTwo(r)) w[r] = mul(w[1 << floorLog2(r)], w[r - (1 << floorLog2(r))]);
-  }
-}
-
 // Reads all the powers from a table of `radix` rows, or derives most where multiplying costs less than loading.
 FN void tabulatedPowers(Elem* w, uint radix, Tables tables, uint index, uint offset, uint rowElems, bool derive) {
   UNROLL for (uint r = 0; r < radix; ++r) w[r] = tableElem(tables, index, offset + r * rowElems);

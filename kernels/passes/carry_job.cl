@@ -72,14 +72,32 @@ FN float roundQuads(Job job, uint b, Origin origin, Step step, Word words[][4], 
       const uint r = i / 2, q = 2 * which + i % 2;
       Coefficient c = coefficientOf(i % 2 ? u[r].im : u[r].re, weightOf(origin, r, q).im);
       worst = fmax(worst, c.risk);
-      c.low *= step.factor;
-      c.high *= step.factor;
+      c.low *= LATE_TRIPLE ? 1 : step.factor;
+      c.high *= LATE_TRIPLE ? 1 : step.factor;
       if (q == 0) carries[r] = 0;
       words[r][q] = takeWord(c, bitsAt(origin.fraction, distanceOf(r) + q), carries + r);
     }
   }
   if (step.bit != NO_BIT) subtractBit(origin, step.bit, words, carries);
   return worst;
+}
+
+// With LATE_TRIPLE, three times a carry would not fit a letter. So the sender triples only its words, and notes what
+// they then carry, from -2 to 1; the receiver triples the carries.
+FN uint tripleWords(Origin origin, Word words[][4]) {
+  uint note = 0;
+  UNROLL for (uint r = 0; r < innerRadix(CARRY_PASS); ++r) {
+    UNROLL for (uint q = 0; q < 4; ++q) words[r][q] *= 3;
+    note |= (uint)(balance(words[r], 0, 4, origin.fraction, distanceOf(r)) + 2) << 2 * r;
+  }
+  return note;
+}
+FN void tripleCarries(Origin origin, uint note, Word words[][4], Carry* carries) {
+  UNROLL for (uint r = 0; r < innerRadix(CARRY_PASS); ++r) {
+    Word low = 0;
+    words[r][1] += 3 * balance(&low, carries[r], 1, origin.fraction, distanceOf(r));
+    carries[r] = 3 * low + (int)(note >> 2 * r & 3) - 2;
+  }
 }
 
 FN void weighLine(Job job, uint b, Origin origin, uint which, Word words[][4]) {
@@ -94,6 +112,7 @@ FN void weighLine(Job job, uint b, Origin origin, uint which, Word words[][4]) {
 // Returns the worst risk, for riskOf.
 FN float carryInnerStage(Job job, CarryWork work) {
   const uint radix = innerRadix(CARRY_PASS);
+  const bool triplesLate = LATE_TRIPLE && work.step.factor == 3;
   float worst = 0;
   FOR_EACH_BUTTERFLY (b, innerShare(job)) {
     const Origin origin = originOf(job, b);
@@ -111,12 +130,13 @@ FN float carryInnerStage(Job job, CarryWork work) {
         }
         continue;
       }
-      sendCarries(work.mail, origin.quad, out);
+      sendCarries(work.mail, origin.quad, out, triplesLate, triplesLate ? tripleWords(origin, words) : 0);
       if (work.mail.number == 0) continue;
     }
     // A carry that ends in the first line leaves the second to be done while it travels.
     if (CARRY_DEPTH == 1) weighLine(job, b, origin, 1, words);
-    if (!(work.mode & FROM_WORDS)) receiveCarries(work.mail, origin.quad, in);
+    const uint note = work.mode & FROM_WORDS ? 0 : receiveCarries(work.mail, origin.quad, in, triplesLate);
+    if (triplesLate) tripleCarries(origin, note, words, in);
     UNROLL for (uint r = 0; r < radix; ++r) absorb(words[r], in[r], origin.fraction, distanceOf(r));
     weighLine(job, b, origin, 0, words);
     if (CARRY_DEPTH > 1) weighLine(job, b, origin, 1, words);

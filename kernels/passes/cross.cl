@@ -23,7 +23,7 @@ typedef struct {
   uint rotation;            // of the slots below LENGTH
   uint strip, firstLane;
   Tile tile;
-  Tables roots;  // the powers 0 to LENGTH of the root of unity, then 1 / LENGTH
+  Tables roots;  // 1 / LENGTH, then the twists
 } Cross;
 
 FN global uchar* partOf(Cross cross, uint slot) {
@@ -32,6 +32,24 @@ FN global uchar* partOf(Cross cross, uint slot) {
 FN Place placeOf(Cross cross, uint slot, uint lane) {
   const uint slotsInPart = (cross.slots + 3 - slot % 4) / 4;
   return (Place){(cross.strip * slotsInPart + slot / 4) * STRIP_LANES + cross.firstLane + lane, 0};
+}
+
+FN uint slotAt(Cross cross, uint index) {
+  const uint entry = cross.maps[index], turned = entry + cross.rotation;
+  return entry < LENGTH ? min(turned, turned - LENGTH) : entry;
+}
+
+// Asks the cache for the inputs of the group that starts at `lane`, four lanes at a time.
+FN void expectLanes(Cross cross, uint lane) {
+  if (lane >= ALL_LANES || lane % 4 != 0) return;
+  cross.strip = lane / STRIP_LANES;
+  cross.firstLane = lane % STRIP_LANES;
+  for (uint i = get_local_id(0); i < 2 * LENGTH; i += THREADS) {
+    const uint slot = slotAt(cross, i);
+    UNROLL for (uint more = 0; more < LANES; more += 4) {
+      if (slot != NO_SLOT) expectBlock(partOf(cross, slot) + wideByte(placeOf(cross, slot, more)));
+    }
+  }
 }
 
 typedef struct {
@@ -47,14 +65,11 @@ FN Place cellOf(Butterfly b, uint side, uint r) {
 }
 
 FN void mapSlots(Cross cross, Butterfly b, uint map, uint* slots) {
-  UNROLL for (uint r = 0; r < radixAt(0); ++r) {
-    const uint entry = cross.maps[map * LENGTH + positionOf(b, r)], turned = entry + cross.rotation;
-    slots[r] = entry < LENGTH ? min(turned, turned - LENGTH) : entry;
-  }
+  UNROLL for (uint r = 0; r < radixAt(0); ++r) slots[r] = slotAt(cross, map * LENGTH + positionOf(b, r));
 }
-FN void readSlots(Cross cross, Butterfly b, uint side, Elem* u) {
+FN void readSlots(Cross cross, Butterfly b, Elem* u) {
   uint slots[MAX_CROSS_RADIX];
-  mapSlots(cross, b, side, slots);
+  mapSlots(cross, b, 0, slots);
   UNROLL for (uint r = 0; r < radixAt(0); ++r) {
     u[r] = fromBits((ulong2)(0), (uint2)(0));
     if (slots[r] != NO_SLOT) u[r] = readData(partOf(cross, slots[r]), placeOf(cross, slots[r], b.lane));
@@ -76,29 +91,24 @@ FN void writePoints(Cross cross, Butterfly b, uint side, const Elem* u) {
   UNROLL for (uint r = 0; r < radixAt(b.stage); ++r) writeTile(cross.tile, cellOf(b, side, r), u[r]);
 }
 
-// The lowest frequency that a block holds: its index with the digits reversed.
-FN uint frequencyOf(Butterfly b) {
-  uint frequency = 0;
-  UNROLL for (uint stage = 0; stage < b.stage; ++stage) {
-    frequency += b.block / (blocksAt(b.stage) / blocksAt(stage + 1)) % radixAt(stage) * blocksAt(stage);
-  }
-  return frequency;
-}
+// A stage's table has a row for each power of two below its radix. Going in, a row has an entry for each block; going
+// back, for each position in a block.
+constant uint CROSS_TWISTS_AT[] = {CROSS_TWIST_OFFSETS};
 
 FN void twistsOf(Cross cross, Butterfly b, bool inverse, Elem* w) {
-  const uint step = inverse ? b.low * blocksAt(b.stage) : frequencyOf(b) * strideAt(b.stage);
-  UNROLL for (uint r = 0; r < radixAt(b.stage); ++r) {
-    w[r] = tableElem(cross.roots, inverse ? LENGTH - r * step : r * step, 0);
+  const uint radix = radixAt(b.stage), row = inverse ? strideAt(b.stage) : blocksAt(b.stage);
+  UNROLL for (uint bit = 0; bit <= floorLog2(radix - 1); ++bit) {
+    w[1 << bit] = tableElem(cross.roots, inverse ? b.low : b.block, CROSS_TWISTS_AT[2 * b.stage + inverse] + bit * row);
   }
+  derivePowers(w, radix);
 }
 
+// Here the right sequence counts as a second block: it follows the left one in the maps and in the tile.
 FN void firstButterfly(Cross cross, Butterfly b) {
-  Elem u[2][MAX_CROSS_RADIX];
-  UNROLL for (uint side = 0; side < 2; ++side) readSlots(cross, b, side, u[side]);
-  UNROLL for (uint side = 0; side < 2; ++side) {
-    dft(u[side], radixAt(0), false);
-    writePoints(cross, b, side, u[side]);
-  }
+  Elem u[MAX_CROSS_RADIX];
+  readSlots(cross, b, u);
+  dft(u, radixAt(0), false);
+  writePoints(cross, b, 0, u);
 }
 
 FN void forwardButterfly(Cross cross, Butterfly b) {
@@ -112,7 +122,7 @@ FN void forwardButterfly(Cross cross, Butterfly b) {
     if (!inner) writePoints(cross, b, side, u[side]);
   }
   if (!inner) return;
-  const Real reciprocal = tableElem(cross.roots, 0, LENGTH + 1).re;
+  const Real reciprocal = tableElem(cross.roots, 0, 0).re;
   UNROLL for (uint r = 0; r < radix; ++r) u[0][r] = mul(u[0][r], scale(u[1][r], reciprocal));
   dft(u[0], radix, true);
   writePoints(cross, b, 0, u[0]);
@@ -131,7 +141,8 @@ FN void inverseButterfly(Cross cross, Butterfly b) {
 }
 
 FN void crossStage(Cross cross, uint stage, bool inverse) {
-  NO_UNROLL for (uint i = get_local_id(0); i < LANES * LENGTH / radixAt(stage); i += THREADS) {
+  const uint butterflies = (stage == 0 && !inverse ? 2 : 1) * LANES * LENGTH / radixAt(stage);
+  NO_UNROLL for (uint i = get_local_id(0); i < butterflies; i += THREADS) {
     const Butterfly b = {stage, i % LANES, i / LANES / strideAt(stage), i / LANES % strideAt(stage)};
     if (inverse) {
       inverseButterfly(cross, b);
@@ -151,6 +162,7 @@ crossLanes(global uchar* part0, global uchar* part1, global uchar* part2, global
   const uint lane = (firstGroup + (uint)get_group_id(0)) * LANES, strip = lane / STRIP_LANES;
   const Cross cross = {part0, part1, part2, part3, slots, maps, rotation, strip, lane % STRIP_LANES, tile, roots};
   crossStage(cross, 0, false);
+  if (PTX && STAGES > 2) expectLanes(cross, lane + GROUPS_AT_ONCE * LANES);
   crossStage(cross, 1, false);
   if (STAGES > 2) crossStage(cross, 2, false);
   if (STAGES > 3) crossStage(cross, 3, false);

@@ -40,10 +40,11 @@ FN void awaitReceipt(Mail mail, uint back) {
 
 #define REUSES_ROWS (MAIL_ROWS < CARRY_JOBS)
 
-// `quad` is output 0 of an inner butterfly.
-FN void sendCarries(Mail mail, Quad quad, const RunningCarry* carries) {
+// `quad` is output 0 of an inner butterfly. With `hasNote`, one more letter goes along: two bits for each carry.
+FN void sendCarries(Mail mail, Quad quad, const RunningCarry* carries, bool hasNote, uint note) {
   const uint pair = quad.pair % CARRY_PAIRS;
   if (mail.number == (pair == CARRY_PAIRS - 1 ? CARRY_TILES : 0)) return;
+  if (hasNote) post(mailbox(mail, mail.number, pair, quad.block) + SECOND_LETTER, max(note, 1u));
   UNROLL for (uint r = 0; r < innerRadix(CARRY_PASS); ++r) {
     global uint* box = mailbox(mail, mail.number, pair, quad.block) + r * innerBlocks(CARRY_PASS);
     const Carry carry = carries[r];
@@ -63,30 +64,36 @@ FN bool anyMissing(const uint* letters, uint count) {
   return least == 0;
 }
 
-// Not for job 0.
-FN void receiveCarries(Mail mail, Quad quad, Carry* carries) {
+// Not for job 0. Returns the note.
+FN uint receiveCarries(Mail mail, Quad quad, Carry* carries, bool hasNote) {
   const int radix = innerRadix(CARRY_PASS), blocks = innerBlocks(CARRY_PASS), count = radix * LETTERS;
   const uint pair = quad.pair % CARRY_PAIRS,
              place = indexBefore((Quad){quad.pair, quad.block, 1}) % lengthOf(CARRY_PASS);
   global uint* second = mailbox(mail, mail.number - (pair == 0), (pair + CARRY_PAIRS - 1) % CARRY_PAIRS, place);
   // Only the very first quad has its predecessor at the other end.
-  global uint* first = second + (quad.pair == 0 && quad.block == 0 ? radix - 1 : -1) * blocks;
+  const bool wraps = quad.pair == 0 && quad.block == 0;
+  global uint* first = second + (wraps ? radix - 1 : -1) * blocks;
+  global uint* noteBox = (wraps ? second : first) + SECOND_LETTER;
 #define BOX(i) (((i) < LETTERS ? first : second + ((i) / LETTERS - 1) * blocks) + (i) % LETTERS * SECOND_LETTER)
   // Looking is quicker than taking, but only a taken letter is known to be gone when the receipt goes out.
-#define OPEN(i) (REUSES_ROWS ? take(BOX(i)) : peek(BOX(i)))
+#define OPEN(box) (REUSES_ROWS ? take(box) : peek(box))
 
   uint letters[2 * MAX_INNER];
-  UNROLL for (int i = 0; i < count; ++i) letters[i] = OPEN(i);
-  for (uint turns = 0; anyMissing(letters, count) && keepWaiting(mail.control, &turns);) {
+  UNROLL for (int i = 0; i < count; ++i) letters[i] = OPEN(BOX(i));
+  uint note = hasNote ? OPEN(noteBox) : 1;
+  for (uint turns = 0; (anyMissing(letters, count) || note == 0) && keepWaiting(mail.control, &turns);) {
+    if (note == 0) note = OPEN(noteBox);
     UNROLL for (int i = 0; i < count; ++i) {
-      if (!REUSES_ROWS || letters[i] == 0) letters[i] = OPEN(i);
+      if (!REUSES_ROWS || letters[i] == 0) letters[i] = OPEN(BOX(i));
     }
   }
   UNROLL for (int i = 0; i < count; ++i) {
     if (!REUSES_ROWS) post(BOX(i), 0);
   }
+  if (hasNote && !REUSES_ROWS) post(noteBox, 0);
   UNROLL for (int r = 0; r < radix; ++r) {
     const uint low = letters[r * LETTERS] ^ STAMP, high = letters[r * LETTERS + LETTERS - 1];
     carries[r] = LETTERS == 1 ? (int)low : (long)((int)(high << 1) >> 1) * STAMP + low;
   }
+  return wraps ? note << 2 | note >> (2 * radix - 2) : note;
 }

@@ -39,21 +39,20 @@ bool fitGroups(CrossShape& shape, const Plan& plan, std::uint32_t localBytes) {
   while (shape.lanes > 1 && (stripLanes(plan) % shape.lanes != 0 || groupsThatFit() < groupsWanted())) shape.lanes /= 2;
   if (groupsThatFit() == 0) return false;
 
-  const std::uint32_t resident = 65536 / CrossShape::registers / 32;  // warps in a compute unit
+  shape.registers = plan.field->fused() && shape.radices.back() <= 10 ? 128 : 168;
+  const std::uint32_t resident = 65536 / shape.registers / 32;  // warps in a compute unit
   const std::uint32_t mostWarps = plan.ptx != 0 ? resident / std::min(groupsThatFit(), 3U) : 8;
   const std::uint32_t warps = (shape.lanes * shape.length() / smallest + 31) / 32;
   const std::uint32_t rounds = (warps + mostWarps - 1) / mostWarps;
   shape.threads = 32 * ((warps + rounds - 1) / rounds);
+  shape.groups = std::min(groupsThatFit(), resident * 32 / shape.threads);
   return true;
 }
 
 }  // namespace
 
-// Memory traffic, which short runs make dearer, and the arithmetic of three transforms.
-double CrossShape::cost() const {
-  const double traffic = 0.25 * (1 + 1.0 / lanes);
-  return 2 + length() * (traffic + 0.03 * std::log2(length()) + 0.05 * radices.size());
-}
+// Three transforms, and a charge for short runs in memory; fitted to an H100.
+double CrossShape::cost() const { return 2 + length() * (0.15 / lanes + 0.075 * std::log2(length())); }
 
 std::uint32_t stripLanes(const Plan& plan) { return 2 * plan.tailPairs * plan.tail().length(); }
 

@@ -9,11 +9,11 @@
 namespace tyto {
 
 struct CrossShape {
-  static constexpr std::uint32_t registers = 168;  // of a work-item: a butterfly of both sequences fits
-
   Radices radices;  // outer stage first
   std::uint32_t lanes = 1;
   std::uint32_t threads = 32;
+  std::uint32_t registers = 0;  // of a work-item: an inner butterfly of both sequences fits
+  std::uint32_t groups = 1;     // that fit a compute unit at once
 
   std::uint32_t length() const { return product(radices); }
   bool padded() const { return radices.back() % 2 == 0 && lanes < 8; }

@@ -6,6 +6,30 @@
 #include "transform/constants.h"
 
 namespace tyto {
+namespace {
+
+// As twistsOf in cross.cl reads it.
+std::vector<ElemBits> crossTable(const FieldConstants& constants, const CrossShape& shape, Defines& defines) {
+  const PassShape stages{shape.radices, 1};
+  std::vector<ElemBits> table{constants.root(0, shape.length())};
+  std::vector<std::size_t> offsets;
+  for (std::size_t stage = 0; stage < shape.radices.size(); ++stage) {
+    const std::int64_t blocks = stages.blocks(stage), stride = stages.stride(stage);
+    for (const bool inverse : {false, true}) {
+      offsets.push_back(table.size());
+      for (std::uint32_t power = 1; power < shape.radices[stage]; power *= 2) {
+        for (std::int64_t i = 0; i < (inverse ? stride : blocks); ++i) {
+          const std::int64_t k = inverse ? -i * blocks : frequencyOf(i, std::span{shape.radices}.first(stage)) * stride;
+          table.push_back(constants.root(k * power));
+        }
+      }
+    }
+  }
+  defines.set("CROSS_TWIST_OFFSETS", fmt::join(offsets, ","));
+  return table;
+}
+
+}  // namespace
 
 GpuSpectra::GpuSpectra(GpuEngine& engine, std::uint32_t localBytes)
     : Spectra{engine},
@@ -55,7 +79,9 @@ void GpuSpectra::store(std::uint32_t slot, const Residue& x) {
 Residue GpuSpectra::load(std::uint32_t slot) {
   Buffer product = transform_.acquire();
   transform_.tail(product, fromSpectrum | toProduct, slotAt(slot));
-  return std::make_unique<Value>(std::move(product), GpuEngine::Form::product);
+  auto value = std::make_unique<Value>(std::move(product), GpuEngine::Form::product);
+  value->step.sum = true;
+  return value;
 }
 
 void GpuSpectra::keepAndMultiply(Value& x, const SpectrumAt& spectrum, const SpectrumAt& factor) {
@@ -74,11 +100,8 @@ void GpuSpectra::buildCross(const CrossShape& shape) {
   const Plan& plan = transform_.plan();
   const std::uint32_t length = shape.length();
   const FieldConstants constants{*plan.field, length};
-  std::vector<ElemBits> table;
-  for (std::uint32_t k = 0; k <= length; ++k) table.push_back(constants.root(k));
-  table.push_back(constants.root(0, length));
-
   Defines defines;
+  const std::vector<ElemBits> table = crossTable(constants, shape, defines);
   constants.defineButterflies(defines, {shape.radices.begin(), shape.radices.end()});
   const auto set = [&](const char* name, std::uint64_t value) { defines.set(name, fmt::format("{}u", value)); };
   set("LENGTH", length);
@@ -86,6 +109,8 @@ void GpuSpectra::buildCross(const CrossShape& shape) {
   set("CROSS_RADICES", packedRadices(shape.radices));
   set("LANES", shape.lanes);
   set("STRIP_LANES", stripLanes(plan));
+  set("ALL_LANES", plan.tailJobs() * stripLanes(plan));
+  set("GROUPS_AT_ONCE", shape.groups * transform_.device().info().computeUnits);
   set("TILE_ELEMS", shape.tileElems());
   set("TABLE_ELEMS", table.size());
   defines.set("PADDED", shape.padded());
@@ -95,7 +120,7 @@ void GpuSpectra::buildCross(const CrossShape& shape) {
 
   Device& device = transform_.device();
   const std::string options = defines.options() + "-cl-std=CL1.2 -w" +
-                              (plan.ptx != 0 ? fmt::format(" -cl-nv-maxrregcount={}", CrossShape::registers) : "");
+                              (plan.ptx != 0 ? fmt::format(" -cl-nv-maxrregcount={}", shape.registers) : "");
   kernel_ = Kernel{device.build(kernelSource("passes/cross.cl"), options), "crossLanes", "cross", shape.threads};
   const std::vector<std::uint64_t> words = tableWords(*plan.field, table);
   roots_ = device.allocate(8 * words.size(), words.data());

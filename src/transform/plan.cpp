@@ -56,6 +56,14 @@ std::uint32_t packedRadices(const Radices& radices) {
   return packed;
 }
 
+std::int64_t frequencyOf(std::uint32_t block, std::span<const std::uint32_t> radices) {
+  std::int64_t frequency = 0;
+  for (auto radix = radices.rbegin(); radix != radices.rend(); block /= *radix++) {
+    frequency = frequency * *radix + block % *radix;
+  }
+  return frequency;
+}
+
 bool isRadix(std::uint32_t radix) {
   const std::uint32_t rest = radix / std::gcd(radix, 32U * 9);
   return radix >= 2 && radix <= 32 && (rest == 1 || rest == 5 || rest == 7 || rest == 11 || rest == 13);

@@ -16,6 +16,8 @@ namespace tyto {
 using Radices = std::vector<std::uint32_t>;
 std::uint32_t product(std::span<const std::uint32_t> radices);
 std::uint32_t packedRadices(const Radices& radices);  // a byte each, the first lowest
+// The frequency that a block stands for after these stages: its digits in reverse.
+std::int64_t frequencyOf(std::uint32_t block, std::span<const std::uint32_t> radices);
 
 // One pass's tile, as in kernels/fft/shape.cl.
 struct PassShape {

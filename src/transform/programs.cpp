@@ -48,17 +48,20 @@ std::string Programs::options(Source source, std::size_t variant) const {
   const bool triples = !quick || workload_ == Workload::squareAndTriple;
   const bool subtracts = !quick || workload_ == Workload::squareLessTwo;
   const double bitsPerWord = 1.0 * exponent_ / plan_.words();
-  const double carry = carryBits(bitsPerWord, plan_.words()) + (triples ? std::log2(3) : 0);
+  const double carry = carryBits(bitsPerWord, plan_.words());
   defines.set("ONLY_SQUARES", quick);
   defines.set("FIXED_MODE", source == Source::fixedTail ? variant : 0);
   defines.set("TRIPLES", triples);
   defines.set("SUBTRACTS", subtracts);
   // Neither a Lucas-Lehmer test nor a sum of products has a Gerbicz check behind it.
   defines.set("WATCH", subtracts || workload_ == Workload::multiply);
-  const bool oneProduct = quick && workload_ != Workload::multiply;  // a sum of many has longer carries
+  const bool oneProduct = quick && variant != ofSum;  // a sum of many has longer carries
   // 32 bits hold eight standard deviations, and one word absorbs a carry whose rest is small beside a word.
-  defines.set("CARRY_BITS", oneProduct && carry + 3 <= 31 ? 32 : 64);
-  defines.set("CARRY_DEPTH", oneProduct && carry + 6 <= 2 * std::floor(bitsPerWord) ? 1 : 3);
+  const bool shortCarries = oneProduct && carry + 3 <= 31;
+  const double restBits = workload_ == Workload::multiply ? 4 : 6;
+  defines.set("CARRY_BITS", shortCarries ? 32 : 64);
+  defines.set("LATE_TRIPLE", shortCarries && triples && carry + std::log2(3) + 3 > 31);
+  defines.set("CARRY_DEPTH", oneProduct && carry + restBits <= 2 * std::floor(bitsPerWord) ? 1 : 3);
 
   std::string text = defines.options() + "-cl-std=CL1.2 -w";
   if (plan_.ptx != 0 && hasTile(source)) text += fmt::format(" -cl-nv-maxrregcount={}", plan_.registers());
@@ -85,7 +88,7 @@ void Programs::buildAhead(bool onlyForRuns) {
   if (workload_ != Workload::multiply && plan_.fusion == manyPerLaunch) start(Source::many);
   if (workload_ != Workload::multiply && plan_.fusion == fusedCarry)
     start(Source::quickCarry), start(Source::quickTail);
-  if (multipliesQuickly()) start(Source::quickCarry);
+  if (multipliesQuickly()) start(Source::quickCarry), start(Source::quickCarry, ofSum);
   for (const auto& fixed : fixedTailNames) {
     if (hasFixedTail(fixed.first)) start(Source::fixedTail, fixed.first);
   }
@@ -101,6 +104,7 @@ Kernel& Programs::kernel(Source source, const std::string& entry, std::size_t va
     const bool general = source == Source::carry || source == Source::tail;
     std::string label = general && hasQuickPasses() ? entry + " (general)" : entry;
     if (source == Source::fixedTail) label += fmt::format(" ({})", fixedTailNames.at(variant));
+    if (source == Source::quickCarry && variant == ofSum) label += " (sum)";
     kernel = Kernel{program(source, variant), entry, label, hasTile(source) ? plan_.threads : smallGroup};
   }
   return kernel;

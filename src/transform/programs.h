@@ -16,6 +16,7 @@ namespace tyto {
 // The general passes take their mode at run time and watch for errors. The quick ones serve runs of squarings,
 // and the fixed tails runs of multiplications. The variant of a fixed tail is its mode, and of a middle pass its rank.
 enum class Source { words, carry, tail, quickCarry, quickTail, fixedTail, many, middle };
+constexpr std::size_t ofSum = 1;  // the variant of the quick carry for a sum of products
 
 // As in kernels/passes/tail_job.cl.
 enum TailMode : std::uint32_t { fromSpectrum = 1, toSpectrum = 2, toProduct = 4, squares = 8, multiplies = 16 };

@@ -13,6 +13,7 @@ namespace tyto {
 struct Step {
   static constexpr std::uint32_t noBit = ~std::uint32_t{0};
   std::uint32_t factor = 1, bit = noBit;
+  bool sum = false;  // x may be a sum of many products
 };
 
 class Steps {

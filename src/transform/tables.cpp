@@ -11,15 +11,6 @@ namespace {
 
 using Power = std::int64_t;
 
-// The frequency that a block stands for: its digits in reverse.
-Power frequencyOf(std::uint32_t block, std::span<const std::uint32_t> radices) {
-  Power frequency = 0;
-  for (auto radix = radices.rbegin(); radix != radices.rend(); block /= *radix++) {
-    frequency = frequency * *radix + block % *radix;
-  }
-  return frequency;
-}
-
 class TableMaker {
 public:
   TableMaker(const Plan& plan, std::uint32_t exponent)

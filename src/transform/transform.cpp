@@ -45,7 +45,8 @@ SpectrumAt Transform::wholeSpectrum(Buffer buffer) const {
 
 void Transform::launchCarry(Source source, const Buffer& out, const Buffer& in, std::uint32_t mode, Step step) {
   const std::uint32_t tickets = mode == 0 ? plan_.carryTiles() + 1 : 0;
-  queue_.launch(programs_.kernel(source, "carryFused"), std::max(tickets, plan_.carryTiles()),
+  queue_.launch(programs_.kernel(source, "carryFused", source == Source::quickCarry && step.sum ? ofSum : 0),
+                std::max(tickets, plan_.carryTiles()),
                 {out, in, tables_, control_, mode, tickets_, step.factor, step.bit}, 2 * plan_.residueBytes());
   tickets_ += tickets;
 }
