@@ -1,4 +1,4 @@
-// Words of 26.7 bits at this length have carries that fit a letter, while three times them do not.
+// Words of 25 bits at this length have carries that fit a letter, while three times them do not.
 #include "helpers/engine_contract.h"
 #include "helpers/recording_log.h"
 #include "opencl/device_list.h"
@@ -11,7 +11,7 @@ TEST(Tripling, IsRightWhereTheReceiverTriplesTheCarries) {
   RecordingLog log;
   const StopFlag stop;
   Device device{deviceByIndex(listDevices(), 0), {}, log, stop};
-  GpuEngine engine{device, parsePlan("gf61:2x4:1:2x2:FUSION=2"), 1709, Workload::squareAndTriple};
+  GpuEngine engine{device, parsePlan("gf61:4x4:1:4x4:FUSION=2"), 12809, Workload::squareAndTriple};
   EngineContract contract{engine};
   for (const mpz_class& input : contract.inputs()) contract.expectSquarings(input);
   contract.expectPiecesToJoin();
