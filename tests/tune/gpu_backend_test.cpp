@@ -73,7 +73,10 @@ TEST(Tuner, TimesVariantsAndPassesOverPlansThatCannotRun) {
   tooWide.threads = 512;
   variant.batch = 2;
   std::vector<Plan> timed;
-  const TuningJob job{1279, {tooWide, sound}, [&](const Plan&) { return std::vector{variant}; }, 600,
+  const TuningJob job{1279,
+                      {tooWide, sound},
+                      [&](const Plan&) { return std::vector{variant}; },
+                      600,
                       [&](const Candidate& candidate) { timed.push_back(candidate.plan); }};
   const auto best = findFastest(*test.device, job, test.stop);
   ASSERT_TRUE(best);
