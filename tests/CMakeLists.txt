@@ -48,6 +48,16 @@ if(UNIX)
   add_dependencies(app_tests tyto)
   target_compile_definitions(app_tests PRIVATE TYTO_PROGRAM="$<TARGET_FILE:tyto>"
                              TYTO_TEST_CACHE="${CMAKE_CURRENT_BINARY_DIR}/cache")
+
+  # Building kernels takes most of the time, so these start first.
+  set_tests_properties(transform tune PROPERTIES COST 100)
+
+  find_program(OCLGRIND oclgrind)
+  if(OCLGRIND)
+    add_test(NAME oclgrind COMMAND ${OCLGRIND} --data-races $<TARGET_FILE:transform_tests> --gtest_also_run_disabled_tests
+                                   --gtest_filter=*UnderOclgrind*)
+    set_tests_properties(oclgrind PROPERTIES FAIL_REGULAR_EXPRESSION "data race|Invalid (read|write)|divergence")
+  endif()
 endif()
 
 # tools/sanitize.sh builds and runs this.
@@ -55,13 +65,3 @@ file(GLOB sources CONFIGURE_DEPENDS fuzz/*.cpp)
 add_executable(fuzz_parsers EXCLUDE_FROM_ALL ${sources})
 target_include_directories(fuzz_parsers PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(fuzz_parsers tyto_app -fsanitize=fuzzer)
-
-# Building kernels takes most of the time, so these start first.
-set_tests_properties(transform tune PROPERTIES COST 100)
-
-find_program(OCLGRIND oclgrind)
-if(OCLGRIND)
-  add_test(NAME oclgrind COMMAND ${OCLGRIND} --data-races $<TARGET_FILE:transform_tests> --gtest_also_run_disabled_tests
-                                 --gtest_filter=*UnderOclgrind*)
-  set_tests_properties(oclgrind PROPERTIES FAIL_REGULAR_EXPRESSION "data race|Invalid (read|write)|divergence")
-endif()
