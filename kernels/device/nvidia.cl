@@ -42,10 +42,17 @@ FN ulong mulAddWideUnsigned(uint a, uint b, ulong c) { MUL_ADD_WIDE("u32"); }
 #define STAY "L2::evict_last.b64 policy, 1.0"
 #define SOME_STAY "L2::evict_last.L2::evict_first.b64 policy, " VALUE_TEXT(KEEP) "e-2"
 
+// With no prefetching, a miss might as well fetch the block next to it, which the neighbouring job reads.
+#if KEEP && !AHEAD
+#define WIDENED ".L2::128B"
+#else
+#define WIDENED ""
+#endif
+
 // Loads bypass L1, which is not coherent between multiprocessors.
 FN ulong2 streamIn16(global const uchar* at) {
   ulong x, y;
-  __asm volatile(HINTED("ld.global.cg", LEAVE, ".v2.b64 {%0, %1}, [%2]") : "=l"(x), "=l"(y) : "l"(at));
+  __asm volatile(HINTED("ld.global.cg", LEAVE, WIDENED ".v2.b64 {%0, %1}, [%2]") : "=l"(x), "=l"(y) : "l"(at));
   return (ulong2)(x, y);
 }
 FN uint2 streamIn8(global const uchar* at) {

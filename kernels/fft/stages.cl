@@ -48,11 +48,11 @@ FN Place outerCell(Pass pass, Outer at, uint r) {
   return cellOf(pass, 0, at.mirrored ? strideOf(pass, 0) - at.position : at.position, at.slot, r);
 }
 
-// Asks the cache for the tile of the job that a group will start when this one ends.
-FN void expectLaterJob(Job job, global const uchar* data) {
+// Asks the cache for a job's tile, if its pass has such a job.
+FN void expectTile(Job job, global const uchar* data) {
   const Pass pass = job.pass;
-  const uint index = job.index + GROUPS * COMPUTE_UNITS, lines = linesOf(CARRY_PASS);
-  if (!(AHEAD >> pass & 1) || index >= (pass == CARRY_PASS ? CARRY_TILES : TAIL_JOBS)) return;
+  const uint index = job.index, lines = linesOf(CARRY_PASS);
+  if (index >= (pass == CARRY_PASS ? CARRY_TILES : TAIL_JOBS)) return;
   if (pass == CARRY_PASS || TRANSPOSED) {
     const uint elems = pass == CARRY_PASS ? pointIndex(lines, 0, 0) : tailTileElems();
     expectRange(data + wideByte((Place){index * elems, 0}), elems * ELEM_BYTES, job.me);
@@ -62,6 +62,12 @@ FN void expectLaterJob(Job job, global const uchar* data) {
       if (done + job.me < CARRY_TILES) expectBlock(data + wideByte(block));
     }
   }
+}
+
+// The same for the job that a group will start when this one ends.
+FN void expectLaterJob(Job job, global const uchar* data) {
+  job.index += GROUPS * COMPUTE_UNITS;
+  if (AHEAD >> job.pass & 1) expectTile(job, data);
 }
 
 FN void firstOuterStage(Job job, global const uchar* in) {

@@ -77,6 +77,8 @@ squareMany(global uchar* data, global const ulong2* restrict tables, global uint
     const Step step = builtStep(triples >> i / 2 & 1 ? 3 : 1, memory.bit);
     if (i % 2 == 0) {
       runJobs(launch, CARRY_PASS, start, step, &worst);
+      if (AHEAD & 4)
+        expectTile((Job){TAIL_PASS, memory.ticket - start - CARRY_JOBS, freshLocalId(), tile, tables}, data);
     } else {
       runJobs(launch, TAIL_PASS, start, step, &worst);
     }

@@ -30,8 +30,6 @@ cl::Program compileSource(const DeviceContext& device, const std::string& source
   cl_int status = CL_SUCCESS;
   cl::Program program{device.context, source, false, &status};
   requireSuccess(status, "pass the kernels to " + device.info.name);
-  static std::mutex oneAtATime;  // Oclgrind's compiler is not thread-safe
-  const auto lock = device.info.platform == "Oclgrind" ? std::unique_lock{oneAtATime} : std::unique_lock<std::mutex>{};
   status = program.build({device.device}, options.c_str());
   if (status == CL_SUCCESS) return program;
   const std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device.device);
@@ -75,6 +73,9 @@ Program Device::build(const std::string& source, const std::string& options) {
   const std::optional<std::string> cached = wantsCache(*context_) ? cache.load(key) : std::nullopt;
 
   const BuiltProgram built = runUnlessStopped(context_->stop, [device = context_, cached, source, options] {
+    static std::mutex oneAtATime;  // Oclgrind's compiler is not thread-safe
+    const auto lock =
+        device->info.platform == "Oclgrind" ? std::unique_lock{oneAtATime} : std::unique_lock<std::mutex>{};
     if (const auto loaded = cached ? loadBinary(*device, *cached, options) : std::nullopt)
       return BuiltProgram{*loaded, ""};
     const cl::Program program = compileSource(*device, source, options);

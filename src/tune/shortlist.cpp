@@ -197,7 +197,7 @@ private:
     if (plan.ptx == 0 || device_.ptx < 80 || load < 0.6) return;
     plan.keep = static_cast<std::uint32_t>(std::max(1.0, 16 / load));
     plan.ring = plan.groups * device_.computeUnits * 5 / 4;
-    plan.ahead = load > 1 && (load < 2.5 || plan.groups == 1) ? 3 : 0;
+    plan.ahead = load < 1 ? 4 : load < 2.5 ? 7 : plan.groups == 1 ? 3 : 0;
   }
 
   const Capabilities& device_;
@@ -247,7 +247,7 @@ std::vector<Plan> variantsOf(const Plan& plan, const Capabilities& device) {
     }
   };
   if (plan.ptx != 0 && static_cast<double>(plan.residueBytes()) > cacheBytes(device) / 2) {
-    vary(&Plan::ahead, {plan.ahead == 0 ? 3U : 0U});
+    vary(&Plan::ahead, {plan.ahead ^ 3});
     vary(&Plan::keep, {plan.keep / 3 + 1, std::min(2 * plan.keep + 3, 100U)});
   }
   if (plan.ptx != 0) vary(&Plan::warpTeams, {plan.warpTeams ^ 1, plan.warpTeams ^ 2});
