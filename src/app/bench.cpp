@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::array<std::uint32_t, 8> usualExponents{6972593,   20996011,  82589933,  90015581,
                                                       136279841, 148777061, 226000127, 332220523};
-constexpr double warmUpSeconds = 0.25, timedSeconds = 1;
+constexpr double warmUpSeconds = 0.15, timedSeconds = 0.6;
 constexpr std::uint64_t squaringsToFill = 40;  // 5^(2^40) has more bits than any residue
 
 std::vector<std::uint32_t> chosenExponents(const Options& options) {
