@@ -19,10 +19,12 @@ KERNEL(THREADS) probeLocal(global uint* results) {
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 
 // Does 8 multiply-adds a round in each work-item.
-KERNEL(THREADS) probeFp64(global double* results, uint rounds) {
-  double8 x = (double8)(0, 1, 2, 3, 4, 5, 6, 7) + (double)get_global_id(0);
-  for (uint i = 0; i < rounds; ++i) x = fma(x, 0.75, 0.5);
-  const double4 sum = x.lo + x.hi;
-  if (sum.x + sum.y + sum.z + sum.w < 0) results[0] = 1;
-}
+#define RATE_PROBE(name, Float)                                                    \
+  KERNEL(THREADS) name(global uint* results, uint rounds) {                        \
+    Float##8 x = (Float##8)(0, 1, 2, 3, 4, 5, 6, 7) + (Float)get_global_id(0);     \
+    for (uint i = 0; i < rounds; ++i) x = fma(x, (Float##8)0.75f, (Float##8)0.5f); \
+    if (any(x < 0)) results[0] = 1;                                                \
+  }
+RATE_PROBE(probeFp64, double)
+RATE_PROBE(probeFp32, float)
 #endif

@@ -47,21 +47,32 @@ std::uint32_t probeLocalKib(Device& device, std::uint32_t reportedKib) {
   return reportedKib;
 }
 
-double probeFp64Lanes(Device& device, double gigahertz) {
-  const std::size_t groups = 32 * std::size_t{device.info().computeUnits};
-  Kernel kernel{buildProbe(device, 16, false), "probeFp64", "probe", probeThreads};
-  const Buffer buffer = device.allocate(8);
+// NVIDIA's are known by the chip, which no other load on the device can disturb.
+double nvidiaFp64Lanes(unsigned capability) {
+  if (capability == 90 || capability == 100) return 64;
+  if (capability == 60 || capability == 70 || capability == 80) return 32;
+  return capability < 70 ? 4 : 2;
+}
+
+// By comparison with FP32, of which a compute unit has about 64 lanes: another program on the device slows both.
+double probeFp64Lanes(Device& device) {
+  const Program program = buildProbe(device, 16, false);
+  std::array kernels{Kernel{program, "probeFp32", "probe", probeThreads},
+                     Kernel{program, "probeFp64", "probe", probeThreads}};
+  const Buffer buffer = device.allocate(4);
   Queue queue{device, false};
-  double best = 0, seconds = 0;
-  for (std::uint32_t rounds = 64; seconds < 0.01 && rounds < 1 << 24; rounds *= 2) {
-    const auto start = std::chrono::steady_clock::now();
-    queue.launch(kernel, groups, {buffer, rounds}, 0);
-    queue.finish();
-    // The first launch may include the end of the build.
-    seconds = rounds == 64 ? 0 : std::chrono::duration<double>{std::chrono::steady_clock::now() - start}.count();
-    if (seconds > 0) best = std::max(best, 32.0 * probeThreads * 8 * rounds / (seconds * gigahertz * 1e9));
+  std::array<double, 2> rates{};
+  for (std::size_t i = 0; i < 6; ++i) {
+    double seconds = 0;
+    for (std::uint32_t rounds = 64; seconds < 0.025 && rounds < 1 << 24; rounds *= 2) {
+      const auto start = std::chrono::steady_clock::now();
+      queue.launch(kernels[i % 2], 32 * std::size_t{device.info().computeUnits}, {buffer, rounds}, 0);
+      queue.finish();
+      seconds = std::chrono::duration<double>{std::chrono::steady_clock::now() - start}.count();
+      rates[i % 2] = std::max(rates[i % 2], rounds / seconds);
+    }
   }
-  return std::exp2(std::round(std::log2(best) + 0.2));
+  return std::min(64.0, std::exp2(std::round(std::log2(64 * rates[1] / rates[0]))));
 }
 
 }  // namespace
@@ -91,7 +102,10 @@ Capabilities findCapabilities(Device& device, Notebook& notebook) {
   if (info.nvidiaCapability >= 70 && remembered("ptx", [&] { return probeWorks(device, 16, true); }) != 0) {
     found.ptx = info.nvidiaCapability;
   }
-  if (info.fp64) found.fp64Lanes = remembered("fp64", [&] { return probeFp64Lanes(device, found.gigahertz); });
+  if (info.fp64) {
+    found.fp64Lanes = info.nvidiaCapability != 0 ? nvidiaFp64Lanes(info.nvidiaCapability)
+                                                 : remembered("fp64", [&] { return probeFp64Lanes(device); });
+  }
   return found;
 }
 

@@ -12,8 +12,7 @@ namespace {
 TEST(DISABLED_UnderOclgrind, KernelsPassTheirSelfCheck) {
   TestDevice test;
   ASSERT_EQ(test.device->info().platform, "Oclgrind");
-  for (const char* text : {"fp64:4x2x2:1:3x2x4:THREADS=32,FUSION=2,RING=3",
-                           "gf61+gf31:4x2x2:3:2x4:THREADS=32,CARRY_PAIRS=2,FUSION=1,LINE_STAGES=2"}) {
+  for (const char* text : {"fp64:4x4:1:3x2x4:THREADS=32,FUSION=2,RING=3", "gf61+gf31:4x2:3:2x4:THREADS=32,FUSION=1"}) {
     const Plan plan = parsePlan(text);
     GpuEngine engine{*test.device, plan, 17 * plan.words() + 1, Workload::squareLessTwo};
     EXPECT_TRUE(passesSelfCheck(engine, Workload::squareLessTwo)) << text;

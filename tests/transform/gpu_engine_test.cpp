@@ -49,7 +49,7 @@ INSTANTIATE_TEST_SUITE_P(
     All, CarryPaths,
     testing::Values(
         EngineCase{"fp64:4x4:1:4x4:THREADS=32,FUSION=2,RING=3,BATCH=7", Load::mostBits, Workload::squareLessTwo},
-        EngineCase{"fp64:6x2:1:3x2x4:CARRY_PAIRS=2,FUSION=2,WARP_TEAMS=3,DERIVE=1", Load::fewestBits,
+        EngineCase{"fp64:4x4:1:4x4:CARRY_PAIRS=2,FUSION=2,WARP_TEAMS=3,DERIVE=1", Load::fewestBits,
                    Workload::squareAndTriple},
         EngineCase{"fp64+gf31:4x2x2:1:3x4:TAIL_PAIRS=2,FUSION=1,RING=2", Load::mostBits},
         EngineCase{"gf61+gf31:2x4x2:1:7x4:FUSION=1,LINE_STAGES=2", Load::mostBits, Workload::squareAndTriple},

@@ -65,6 +65,19 @@ TEST(GpuBackend, StartsFromARememberedPlanOfTheSameSize) {
   EXPECT_EQ(backendOf(test, "fp64")->createEngine({8191})->description(), "fp64:4x4:1:4x4:FUSION=1");
 }
 
+TEST(Capabilities, AreProbedOnceOnAGpuOfAnotherVendor) {
+  const OpenClStandIn standIn{"gpus=1"};
+  TestDevice test;
+  Notebook notebook{test.device->info(), {}, test.log};
+  const Capabilities found = findCapabilities(*test.device, notebook);
+  EXPECT_GT(found.fp64Lanes, 0);
+  EXPECT_EQ(found.ptx, 0U);
+  const int launches = standInLaunches();
+  EXPECT_GT(launches, 0);
+  EXPECT_EQ(findCapabilities(*test.device, notebook).fp64Lanes, found.fp64Lanes);
+  EXPECT_EQ(standInLaunches(), launches);
+}
+
 TEST(Tuner, TimesVariantsAndPassesOverPlansThatCannotRun) {
   const OpenClStandIn standIn{"limited"};
   TestDevice test;
