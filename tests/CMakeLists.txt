@@ -54,9 +54,15 @@ if(UNIX)
 
   find_program(OCLGRIND oclgrind)
   if(OCLGRIND)
-    add_test(NAME oclgrind COMMAND ${OCLGRIND} --data-races $<TARGET_FILE:transform_tests> --gtest_also_run_disabled_tests
-                                   --gtest_filter=*UnderOclgrind*)
-    set_tests_properties(oclgrind PROPERTIES FAIL_REGULAR_EXPRESSION "data race|Invalid (read|write)|divergence")
+    # Oclgrind does not know that a receipt orders two groups, so where groups wait it checks local memory alone.
+    set(races_WaitFree "data race")
+    set(races_Waiting "data race at local")
+    foreach(path WaitFree Waiting)
+      add_test(NAME oclgrind_${path} COMMAND ${OCLGRIND} --data-races --max-errors 100000 $<TARGET_FILE:transform_tests>
+                                             --gtest_also_run_disabled_tests --gtest_filter=*UnderOclgrind.${path})
+      set_tests_properties(oclgrind_${path} PROPERTIES
+                           FAIL_REGULAR_EXPRESSION "${races_${path}}|Invalid (read|write)|divergence")
+    endforeach()
   endif()
 endif()
 

@@ -68,7 +68,7 @@ FlagGroup commandFlags() {
           o.command = Command::bench;
           o.exponents = exponentsValue(v);
         }},
-       {"tune", "[P,...]", "time every transform for these exponents and remember the fastest",
+       {"tune", "[P,...]", "time many transforms for these exponents and remember the fastest",
         [](Options& o, Value v) {
           o.command = Command::tune;
           if (v.empty() || (v.front() >= '0' && v.front() <= '9')) {

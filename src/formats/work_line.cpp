@@ -82,15 +82,15 @@ private:
 
 std::string takeAid(WorkFields& fields) {
   constexpr std::size_t aidDigits = 32, longestNumber = 20;
-  std::string first = toUpper(fields.peek());
-  const bool none = fields.left() > 1 && (first.empty() || first == "0" || first == "N/A");
+  const std::string_view first = fields.peek();
+  const bool none = fields.left() > 1 && (first.empty() || first == "0" || equalsIgnoringCase(first, "N/A"));
   if (!none && first.size() <= longestNumber) return {};
   fields.take("the assignment ID");
   if (none) return {};
-  if (first.size() != aidDigits || first.find_first_not_of("0123456789ABCDEF") != std::string::npos) {
+  if (first.size() != aidDigits || first.find_first_not_of("0123456789ABCDEFabcdef") != std::string::npos) {
     throw InputError{fmt::format("the assignment ID {} is not 32 hexadecimal digits", excerpt(first))};
   }
-  return first;
+  return toUpper(first);
 }
 
 std::string takeHints(WorkFields& fields) {

@@ -82,11 +82,11 @@ std::unique_ptr<Backend> makeGpuBackend(std::shared_ptr<Device> device, const Gp
   return std::make_unique<GpuBackend>(std::move(device), options, log, stop);
 }
 
-// Several tasks fill each other's waits, as long as all their data stays in the cache.
+// Several tasks fill each other's waits, until one has groups enough to occupy every compute unit.
 unsigned bestWorkerCount(const DeviceInfo& device, std::uint32_t exponent) {
   const unsigned bitsPerUnit = exponent / std::max(device.computeUnits, 1U);
   if (!device.gpu) return 1;
-  return bitsPerUnit < 30000 ? 4 : bitsPerUnit < 250000 ? 2 : 1;
+  return bitsPerUnit < 60000 ? 4 : bitsPerUnit < 120000 ? 2 : 1;
 }
 
 }  // namespace tyto

@@ -9,15 +9,16 @@
 namespace tyto {
 namespace {
 
-TEST(DISABLED_UnderOclgrind, KernelsPassTheirSelfCheck) {
+void expectSelfCheckToPass(const char* text) {
   TestDevice test;
   ASSERT_EQ(test.device->info().platform, "Oclgrind");
-  for (const char* text : {"fp64:4x4:1:3x2x4:THREADS=32,FUSION=2,RING=3", "gf61+gf31:4x2:3:2x4:THREADS=32,FUSION=1"}) {
-    const Plan plan = parsePlan(text);
-    GpuEngine engine{*test.device, plan, 17 * plan.words() + 1, Workload::squareLessTwo};
-    EXPECT_TRUE(passesSelfCheck(engine, Workload::squareLessTwo)) << text;
-  }
+  const Plan plan = parsePlan(text);
+  GpuEngine engine{*test.device, plan, 17 * plan.words() + 1, Workload::squareLessTwo};
+  EXPECT_TRUE(passesSelfCheck(engine, Workload::squareLessTwo));
 }
+
+TEST(DISABLED_UnderOclgrind, WaitFree) { expectSelfCheckToPass("gf61+gf31:4x2:3:2x4:THREADS=32"); }
+TEST(DISABLED_UnderOclgrind, Waiting) { expectSelfCheckToPass("fp64:4x4:1:3x2x4:THREADS=32,FUSION=2,RING=3"); }
 
 }  // namespace
 }  // namespace tyto
