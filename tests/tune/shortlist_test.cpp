@@ -13,8 +13,8 @@ const Capabilities small{true, 20, 1.5, 256, 4ULL << 30, 32 << 10, 0, 0};
 TEST(Shortlist, ServesEveryExponentOnASmallDeviceWithoutFp64) {
   const Field& field = *findField("gf61+gf31");
   EXPECT_TRUE(shortlist(small, *findField("fp64"), {136279841}, 1).empty());
-  for (double p = 50000; p < 0x1p32 * 1.9; p *= 1.9) {
-    const EngineRequest request{.exponent = static_cast<std::uint32_t>(std::min(p, 4294967291.0))};
+  for (std::uint64_t p = 50000; p < 1ULL << 33; p = p * 19 / 10) {
+    const EngineRequest request{.exponent = static_cast<std::uint32_t>(std::min<std::uint64_t>(p, 4294967291))};
     const std::vector<Candidate> found = shortlist(small, field, request, 1);
     ASSERT_EQ(found.size(), 1U) << p;
     const Plan& plan = found.front().plan;
