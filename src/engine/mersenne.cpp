@@ -18,7 +18,15 @@ void requirePrimeExponent(std::uint32_t p) {
   if (!isPrime(p)) throw InputError{fmt::format("exponent {} is not prime; only prime exponents can be tested", p)};
 }
 
+mpz_class powerModulo(const mpz_class& base, const mpz_class& exponent, const mpz_class& modulus) {
+  mpz_class result;
+  mpz_powm(result.get_mpz_t(), base.get_mpz_t(), exponent.get_mpz_t(), modulus.get_mpz_t());
+  return result;
+}
+
 mpz_class mersenne(std::uint32_t p) { return (mpz_class{1} << p) - 1; }
+
+bool dividesMersenne(const mpz_class& x, std::uint32_t p) { return x > 1 && powerModulo(2, p, x) == 1; }
 
 bool isReduced(const mpz_class& x, std::uint32_t p) {
   return x >= 0 && bitLength(x) <= p && mpz_scan0(x.get_mpz_t(), 0) < p;
@@ -43,9 +51,7 @@ mpz_class rotateLeft(const mpz_class& x, std::uint32_t shift, std::uint32_t p) {
 }
 
 std::uint32_t shiftAfter(std::uint32_t shift, std::uint64_t count, std::uint32_t p) {
-  mpz_class factor;
-  mpz_powm(factor.get_mpz_t(), mpz_class{2}.get_mpz_t(), fromUint64(count).get_mpz_t(), mpz_class{p}.get_mpz_t());
-  return static_cast<std::uint32_t>(low64(factor) * shift % p);
+  return static_cast<std::uint32_t>(low64(powerModulo(2, fromUint64(count), p)) * shift % p);
 }
 
 mpz_class fromUint64(std::uint64_t value) {

@@ -14,7 +14,11 @@ bool isPrime(std::uint32_t n);
 // Throws InputError unless p is prime.
 void requirePrimeExponent(std::uint32_t p);
 
+mpz_class powerModulo(const mpz_class& base, const mpz_class& exponent, const mpz_class& modulus);
+
 mpz_class mersenne(std::uint32_t p);
+// Whether x > 1 and x divides M.
+bool dividesMersenne(const mpz_class& x, std::uint32_t p);
 // x mod M, in [0, M), for x of any size and sign.
 mpz_class reduce(mpz_class x, std::uint32_t p);
 // Whether 0 <= x < M.

@@ -55,11 +55,7 @@ public:
 private:
   mpz_class caught(const mpz_class& x) const { return gcd(x - 1, composite_); }
 
-  mpz_class raised(const mpz_class& x, const mpz_class& power) const {
-    mpz_class result;
-    mpz_powm(result.get_mpz_t(), x.get_mpz_t(), power.get_mpz_t(), composite_.get_mpz_t());
-    return result;
-  }
+  mpz_class raised(const mpz_class& x, const mpz_class& power) const { return powerModulo(x, power, composite_); }
 
   // Raises x prime by prime, stops short of the first prime that would catch a factor, and returns that prime.
   std::optional<mpz_class> replayStage1(mpz_class& x) const {
@@ -130,9 +126,7 @@ std::vector<mpz_class> findFactors(const Pm1Job& job, const mpz_class& multiple,
   if (divisor != 1) appendParts(factors, job.exponent, divisor, bounds);
   std::erase(factors, modulus);
   for (const mpz_class& factor : factors) {
-    mpz_class power = 2;
-    mpz_powm_ui(power.get_mpz_t(), power.get_mpz_t(), job.exponent, factor.get_mpz_t());
-    if (power != 1) {
+    if (!dividesMersenne(factor, job.exponent)) {
       throw ComputeError{"a GCD gave a number that is no factor; test this computer's memory and processor"};
     }
   }

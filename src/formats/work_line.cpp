@@ -300,20 +300,14 @@ std::uint32_t parseExponent(std::string_view text) {
 std::vector<mpz_class> parseKnownFactors(std::string_view list, std::uint32_t exponent) {
   std::vector<mpz_class> factors;
   if (trimmed(list).empty()) return factors;
-  const auto dividesNumber = [exponent](const mpz_class& divisor) {
-    if (divisor <= 1) return false;
-    mpz_class power;
-    mpz_powm_ui(power.get_mpz_t(), mpz_class{2}.get_mpz_t(), exponent, divisor.get_mpz_t());
-    return power == 1;
-  };
   mpz_class product = 1;
   for (const auto field : splitFields(list, ',')) {
-    if (!isDecimal(field) || !dividesNumber(factors.emplace_back(std::string{field}, 10))) {
+    if (!isDecimal(field) || !dividesMersenne(factors.emplace_back(std::string{field}, 10), exponent)) {
       throw InputError{fmt::format("the known factor {} does not divide M{}", excerpt(field), exponent)};
     }
     product *= factors.back();
   }
-  if (!dividesNumber(product)) throw InputError{"a known factor is listed twice"};
+  if (!dividesMersenne(product, exponent)) throw InputError{"a known factor is listed twice"};
   if (mpz_popcount(product.get_mpz_t()) == exponent) throw InputError{"the known factors leave no cofactor"};
   return factors;
 }

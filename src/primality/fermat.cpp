@@ -13,12 +13,6 @@ mpz_class productOf(const std::vector<mpz_class>& factors) {
   return std::accumulate(factors.begin(), factors.end(), mpz_class{1}, std::multiplies<mpz_class>{});
 }
 
-mpz_class powerModulo(const mpz_class& base, const mpz_class& exponent, const mpz_class& modulus) {
-  mpz_class result;
-  mpz_powm(result.get_mpz_t(), base.get_mpz_t(), exponent.get_mpz_t(), modulus.get_mpz_t());
-  return result;
-}
-
 // For odd p, M = 1 (mod 3).
 mpz_class dividedByThree(mpz_class x, std::uint32_t p) {
   x += mersenne(p) * ((3 - mpz_fdiv_ui(x.get_mpz_t(), 3)) % 3);
@@ -45,14 +39,13 @@ mpz_class powerOfThree(const TaskContext& context, Recovery& recovery, const mpz
 }  // namespace
 
 void checkKnownFactors(std::uint32_t exponent, const std::vector<mpz_class>& factors) {
-  const auto divides = [&](const mpz_class& factor) { return factor > 1 && powerModulo(2, exponent, factor) == 1; };
   for (const mpz_class& factor : factors) {
-    if (divides(factor)) continue;
+    if (dividesMersenne(factor, exponent)) continue;
     throw InputError{fmt::format("{} is not a factor of M{}; correct the known factors", factor.get_str(), exponent)};
   }
   if (factors.empty()) return;
   const mpz_class product = productOf(factors);
-  if (!divides(product)) {
+  if (!dividesMersenne(product, exponent)) {
     throw InputError{fmt::format("the known factors of M{} overlap; name each prime factor only once", exponent)};
   }
   if (bitLength(product) == exponent) {

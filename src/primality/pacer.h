@@ -1,23 +1,14 @@
 // Cuts long work into pieces of about 0.1 s, so that a task can show its progress and answer a stop request.
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <optional>
 
 #include "primality/task.h"
+#include "support/stopwatch.h"
 
 namespace tyto {
-
-class Stopwatch {
-public:
-  double seconds() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
-  void restart() { start_ = std::chrono::steady_clock::now(); }
-
-private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
 
 // The run time of a task over all its starts.
 class TaskClock {

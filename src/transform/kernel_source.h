@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <cstdint>
 #include <map>
 #include <string>
 
@@ -18,6 +19,7 @@ public:
     values_[name] = fmt::to_string(value);
   }
   void set(const std::string& name, bool value) { set(name, int{value}); }
+  void setUnsigned(const std::string& name, std::uint64_t value) { set(name, fmt::format("{}u", value)); }
   std::string options() const;
 
 private:

@@ -36,9 +36,6 @@ public:
 
   Kernel& kernel(Source source, const std::string& entry, std::size_t variant = 0);
 
-  // The options that all kernels of this plan share, for further ones.
-  const Defines& defines() const { return tables_.defines; }
-
 private:
   Program program(Source source, std::size_t variant);
   std::string options(Source source, std::size_t variant) const;

@@ -179,22 +179,19 @@ private:
       radices.insert(list->begin(), list->end());
     }
     constants_.defineButterflies(defines_, radices, {2 * plan_.tailRadices.back()});
-    const auto setUnsigned = [&](const char* name, std::uint64_t value) {
-      defines_.set(name, fmt::format("{}u", value));
-    };
-    setUnsigned("EXPONENT", exponent_);
-    setUnsigned("WORDS", plan_.words());
-    setUnsigned("HEIGHT", plan_.height());
-    setUnsigned("ROWS", plan_.rows());
-    setUnsigned("TAIL_JOBS", plan_.tailJobs());
-    setUnsigned("CARRY_RADICES", packedRadices(plan_.carryRadices));
-    setUnsigned("TAIL_RADICES", packedRadices(plan_.tailRadices));
-    setUnsigned("TABLE_ELEMS", elems_.size());
-    setUnsigned("NOTES_CELL", plan_.tileElems());
-    setUnsigned("TILE_ELEMS", plan_.tileElems() + plan_.noteElems());
-    setUnsigned("MAIL_AT", plan_.mailAt());
-    setUnsigned("MAIL_ROWS", plan_.mailRows());
-    setUnsigned("SMALL_GROUP", smallGroup);
+    defines_.setUnsigned("EXPONENT", exponent_);
+    defines_.setUnsigned("WORDS", plan_.words());
+    defines_.setUnsigned("HEIGHT", plan_.height());
+    defines_.setUnsigned("ROWS", plan_.rows());
+    defines_.setUnsigned("TAIL_JOBS", plan_.tailJobs());
+    defines_.setUnsigned("CARRY_RADICES", packedRadices(plan_.carryRadices));
+    defines_.setUnsigned("TAIL_RADICES", packedRadices(plan_.tailRadices));
+    defines_.setUnsigned("TABLE_ELEMS", elems_.size());
+    defines_.setUnsigned("NOTES_CELL", plan_.tileElems());
+    defines_.setUnsigned("TILE_ELEMS", plan_.tileElems() + plan_.noteElems());
+    defines_.setUnsigned("MAIL_AT", plan_.mailAt());
+    defines_.setUnsigned("MAIL_ROWS", plan_.mailRows());
+    defines_.setUnsigned("SMALL_GROUP", smallGroup);
     defines_.set("TWIST_OFFSETS", fmt::join(twistOffsets_, ","));
     for (const Setting& setting : settings()) {
       if (setting.member == &Plan::batch || setting.member == &Plan::stagger) continue;  // given at each launch

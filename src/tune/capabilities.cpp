@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <cmath>
 
 #include "opencl/queue.h"
+#include "support/stopwatch.h"
 #include "support/text.h"
 #include "transform/kernel_source.h"
 
@@ -65,10 +65,10 @@ double probeFp64Lanes(Device& device) {
   for (std::size_t i = 0; i < 6; ++i) {
     double seconds = 0;
     for (std::uint32_t rounds = 64; seconds < 0.025 && rounds < 1 << 24; rounds *= 2) {
-      const auto start = std::chrono::steady_clock::now();
+      const Stopwatch watch;
       queue.launch(kernels[i % 2], 32 * std::size_t{device.info().computeUnits}, {buffer, rounds}, 0);
       queue.finish();
-      seconds = std::chrono::duration<double>{std::chrono::steady_clock::now() - start}.count();
+      seconds = watch.seconds();
       rates[i % 2] = std::max(rates[i % 2], rounds / seconds);
     }
   }

@@ -144,9 +144,4 @@ double estimateSeconds(const Capabilities& device, const Plan& plan, JobCost car
   return cycles / (device.gigahertz * 1e9);
 }
 
-double estimateSeconds(const Capabilities& device, const Plan& plan) {
-  return estimateSeconds(device, plan, jobCost(device, plan, plan.carry(), true, (plan.warpTeams & 1) != 0),
-                         jobCost(device, plan, plan.tail(), false, (plan.warpTeams & 2) != 0));
-}
-
 }  // namespace tyto

@@ -18,7 +18,6 @@ JobCost jobCost(const Capabilities& device, const Plan& plan, const PassShape& s
 double waveCycles(JobCost job, double groups);
 
 double estimateSeconds(const Capabilities& device, const Plan& plan, JobCost carry, JobCost tail);
-double estimateSeconds(const Capabilities& device, const Plan& plan);
 
 // An estimate of the L2 cache, which OpenCL does not report.
 double cacheBytes(const Capabilities& device);

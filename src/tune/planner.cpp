@@ -1,8 +1,8 @@
 #include "tune/planner.h"
 
 #include <algorithm>
-#include <chrono>
 
+#include "support/stopwatch.h"
 #include "support/text.h"
 #include "tune/tuner.h"
 
@@ -104,13 +104,13 @@ std::optional<Plan> Planner::tune(const EngineRequest& request, const std::vecto
     job.onTrial = [&](const Candidate& c) { log_.print("{:9.2f} us  {}", c.seconds * 1e6, c.plan.text()); };
 
   log_.print("{} Timing transforms of this size, which is done once for each device and driver", request.exponent);
-  const auto start = std::chrono::steady_clock::now();
+  const Stopwatch watch;
   auto best = findFastest(device_, job, stop_);
   if (!best) return std::nullopt;
   if (best->plan.fusion == manyPerLaunch) best->plan.batch = batchFor(best->seconds);
   Plan plan = wishes_.withSettings(best->plan);
   log_.print("{} The fastest takes {:.1f} us; found in {:.0f} s", request.exponent, best->seconds * 1e6,
-             std::chrono::duration<double>{std::chrono::steady_clock::now() - start}.count());
+             watch.seconds());
   notebook_.add(keyOf(request), fmt::format("{} {}", request.exponent, plan.text()));
   return plan;
 }

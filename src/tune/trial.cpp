@@ -1,9 +1,10 @@
 #include "tune/trial.h"
 
 #include <algorithm>
-#include <chrono>
 #include <limits>
 #include <random>
+
+#include "support/stopwatch.h"
 
 namespace tyto {
 namespace {
@@ -34,10 +35,10 @@ double Trial::secondsPerSquaring(double seconds) {
     const auto time = [&](std::uint64_t count) {
       Steps steps;
       transform_.queue().finish();
-      const auto start = std::chrono::steady_clock::now();
+      const Stopwatch watch;
       transform_.squareRun(product, count, steps);
       transform_.queue().finish();
-      return std::chrono::duration<double>{std::chrono::steady_clock::now() - start}.count() / count;
+      return watch.seconds() / count;
     };
     time(1);  // drivers finish building at the first launch
     each = time(4);

@@ -1,11 +1,11 @@
 #include "tune/tuner.h"
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <future>
 #include <thread>
 
+#include "support/stopwatch.h"
 #include "tune/trial.h"
 
 namespace tyto {
@@ -29,13 +29,11 @@ public:
   }
 
 private:
-  double elapsed() const { return std::chrono::duration<double>{std::chrono::steady_clock::now() - start_}.count(); }
-
   // A batch is built side by side, and only if the last one suggests that it will end in time.
   void tryInBatches(const std::vector<Plan>& plans, double deadline) {
     const std::size_t batch = std::clamp(std::thread::hardware_concurrency(), 1U, widestBatch);
     for (std::size_t first = 0; first < plans.size(); first += batch) {
-      const double before = elapsed();
+      const double before = watch_.seconds();
       if (best_ && before + batchSeconds_ > deadline) return;
       std::vector<std::future<std::unique_ptr<Trial>>> trials;
       for (std::size_t i = first; i < std::min(first + batch, plans.size()); ++i) {
@@ -50,7 +48,7 @@ private:
         } catch (const DeviceError&) {  // This plan is too much for the device. A lost device fails again later.
         }
       }
-      batchSeconds_ = elapsed() - before;
+      batchSeconds_ = watch_.seconds() - before;
     }
   }
 
@@ -77,7 +75,7 @@ private:
   Device& device_;
   const TuningJob& job_;
   const StopFlag& stop_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  Stopwatch watch_;
   double batchSeconds_ = 0;
   std::optional<Candidate> best_;
 };

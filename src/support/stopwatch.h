@@ -1,0 +1,17 @@
+// Elapsed time, on a clock that never jumps.
+#pragma once
+
+#include <chrono>
+
+namespace tyto {
+
+class Stopwatch {
+public:
+  double seconds() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
+  void restart() { start_ = std::chrono::steady_clock::now(); }
+
+private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace tyto
