@@ -58,26 +58,20 @@ std::vector<WorkQueue::Source> WorkQueue::readSources(const std::vector<const Cl
   return sources;
 }
 
-std::vector<WorkQueue::Candidate> WorkQueue::candidates(const std::vector<Source>& sources) {
+WorkQueue::Candidates WorkQueue::candidates(const std::vector<Source>& sources) {
   std::vector<Candidate> all;
   for (const Source& source : sources) {
     for (const WorkFile::Line& line : source.file->lines()) {
+      const Assignment& work = line.content->assignment;
       if (line.content->lineClass == LineClass::task) {
-        all.push_back({&source, &line});
+        const std::uint32_t size = options_.smallestFirst ? work.exponent : 0;
+        all.push_back({{work.kind != WorkKind::certificate, size, all.size()}, &source, &line});
       } else if (line.content->lineClass != LineClass::foreign) {
         ++leftovers_.unusableLines;
       }
     }
   }
-  if (options_.smallestFirst) {
-    std::stable_sort(all.begin(), all.end(), [](const Candidate& a, const Candidate& b) {
-      return a.line->content->assignment.exponent < b.line->content->assignment.exponent;
-    });
-  }
-  std::stable_partition(all.begin(), all.end(), [](const Candidate& candidate) {
-    return candidate.line->content->assignment.kind == WorkKind::certificate;
-  });
-  return all;
+  return Candidates{{}, std::move(all)};
 }
 
 std::optional<Claim> WorkQueue::tryClaim(const Candidate& candidate) {
@@ -103,7 +97,8 @@ std::optional<Claim> WorkQueue::claimNext(const std::vector<const Claim*>& runni
   leftovers_ = {};
   std::erase_if(setAsideUntil_, [now = Clock::now()](const auto& entry) { return entry.second <= now; });
   const auto sources = readSources(running);
-  for (const Candidate& candidate : candidates(sources)) {
+  for (Candidates left = candidates(sources); !left.empty(); left.pop()) {
+    const Candidate& candidate = left.top();
     const WorkPlace& place = candidate.source->place;
     const Assignment& work = candidate.line->content->assignment;
     const bool busy = std::any_of(running.begin(), running.end(), [&](const Claim* claim) {

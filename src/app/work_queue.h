@@ -5,7 +5,9 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <queue>
 #include <set>
+#include <tuple>
 #include <vector>
 
 #include "app/exit_status.h"
@@ -52,13 +54,16 @@ private:
     std::shared_ptr<const WorkFile> file;
   };
   struct Candidate {
+    std::tuple<bool, std::uint32_t, std::size_t> rank;  // the lowest goes first
     const Source* source;
     const WorkFile::Line* line;
+    bool operator<(const Candidate& other) const { return rank > other.rank; }
   };
+  using Candidates = std::priority_queue<Candidate>;  // few are ever looked at, so sorting them would not pay
 
   std::vector<Source> readSources(const std::vector<const Claim*>& running);
   std::optional<Source> readSource(const WorkPlace& place);
-  std::vector<Candidate> candidates(const std::vector<Source>& sources);
+  Candidates candidates(const std::vector<Source>& sources);
   std::optional<Claim> tryClaim(const Candidate& candidate);
 
   const Options& options_;

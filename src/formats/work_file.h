@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "formats/work_line.h"
@@ -16,7 +17,7 @@ public:
     std::size_t number = 0;            // from 1
     std::size_t offset = 0, size = 0;  // in the text, with the line's end
     std::shared_ptr<const WorkLine> content;
-    bool isNew = false;  // the earlier text had no such line
+    bool isNew = false;  // the earlier text had no such line where the two differ
   };
 
   WorkFile() = default;
@@ -35,6 +36,10 @@ public:
   std::string replacing(const Line& line, const Assignment& work) const;
 
 private:
+  using Contents = std::unordered_map<std::string_view, std::shared_ptr<const WorkLine>>;
+
+  // Adds the lines from the last one listed up to byte `end`, and returns the number of the line that starts there.
+  std::size_t parseUpTo(std::size_t end, const Contents& known);
   std::string_view textOf(const Line& line) const { return std::string_view{text_}.substr(line.offset, line.size); }
 
   std::string text_;

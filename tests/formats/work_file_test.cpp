@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <random>
+
 #include "support/errors.h"
 
 namespace tyto {
@@ -35,6 +37,28 @@ TEST(WorkFile, ParsesOnlyNewLines) {
   EXPECT_EQ(later.lines()[0].content, earlier.lines()[1].content);
   EXPECT_FALSE(later.lines()[0].isNew);
   EXPECT_TRUE(later.lines()[1].isNew);
+}
+
+TEST(WorkFile, ReadsAnEditedTextAsAFreshOne) {
+  const auto describe = [](const WorkFile& file) {
+    std::vector<std::tuple<std::size_t, std::size_t, std::size_t, LineClass, std::uint32_t>> lines;
+    for (const auto& [number, offset, size, content, isNew] : file.lines()) {
+      lines.emplace_back(number, offset, size, content->lineClass, content->assignment.exponent);
+    }
+    return lines;
+  };
+  const std::vector<std::string> pieces{"", "\n", "\r", "\r\n", "#", "1", "3", "PRP=521\n", "Test=13\r\n", "13\n"};
+  std::mt19937 random{1};
+  WorkFile file;
+  for (int edit = 0; edit < 5000; ++edit) {
+    std::string text = file.text();
+    for (unsigned places = 1 + random() % 2; places > 0; --places) {
+      const std::size_t at = random() % (text.size() + 1), length = random() % (text.size() / 12 + 1);
+      text.replace(at, length, pieces[random() % pieces.size()]);
+    }
+    file = WorkFile{text, file};
+    ASSERT_EQ(describe(file), describe(WorkFile{text})) << testing::PrintToString(text);
+  }
 }
 
 TEST(WorkFile, RefusesMillionsOfLines) { EXPECT_THROW(WorkFile{std::string(2'000'000, '\n')}, InputError); }
