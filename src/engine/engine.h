@@ -48,9 +48,11 @@ public:
   virtual std::uint32_t words() const = 0;      // the transform's length; 0 when there is none
   virtual std::string description() const = 0;  // the transform, as `-fft` names it
 
-  virtual Residue load(const mpz_class& value) = 0;   // 0 <= value <= M
-  virtual mpz_class read(const Residue& x) = 0;       // waits; in [0, M)
-  virtual std::uint64_t low64(const Residue& x) = 0;  // waits; of read(x), but cheap enough for a progress line
+  virtual Residue load(const mpz_class& value) = 0;  // 0 <= value <= M
+  virtual mpz_class read(const Residue& x) = 0;      // waits; in [0, M)
+  // Waits. As window64(read(x), first, p), but cheap enough for a progress line.
+  virtual std::uint64_t window64(const Residue& x, std::uint32_t first) = 0;
+  std::uint64_t low64(const Residue& x) { return window64(x, 0); }
   // Waits. True if x = y and x != 0, so that wiped memory does not pass a check.
   virtual bool equalAndNonZero(const Residue& x, const Residue& y) = 0;
   virtual Residue clone(const Residue& x) = 0;  // storage is pooled, so temporaries are cheap

@@ -26,7 +26,9 @@ Residue GmpEngine::load(const mpz_class& value) { return std::make_unique<GmpVal
 
 mpz_class GmpEngine::read(const Residue& x) { return valueOf(x); }
 
-std::uint64_t GmpEngine::low64(const Residue& x) { return tyto::low64(valueOf(x)); }
+std::uint64_t GmpEngine::window64(const Residue& x, std::uint32_t first) {
+  return tyto::window64(valueOf(x), first, exponent_);
+}
 
 bool GmpEngine::equalAndNonZero(const Residue& x, const Residue& y) {
   return valueOf(x) != 0 && valueOf(x) == valueOf(y);

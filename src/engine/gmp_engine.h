@@ -16,7 +16,7 @@ public:
 
   Residue load(const mpz_class& value) override;
   mpz_class read(const Residue& x) override;
-  std::uint64_t low64(const Residue& x) override;
+  std::uint64_t window64(const Residue& x, std::uint32_t first) override;
   bool equalAndNonZero(const Residue& x, const Residue& y) override;
   Residue clone(const Residue& x) override;
 

@@ -50,6 +50,12 @@ mpz_class rotateLeft(const mpz_class& x, std::uint32_t shift, std::uint32_t p) {
   return result;
 }
 
+std::uint64_t window64(const mpz_class& x, std::uint32_t first, std::uint32_t p) {
+  std::uint64_t bits = 0;
+  for (std::uint64_t i = std::min(p, 64U); i-- > 0;) bits = 2 * bits + mpz_tstbit(x.get_mpz_t(), (first + i) % p);
+  return bits;
+}
+
 std::uint32_t shiftAfter(std::uint32_t shift, std::uint64_t count, std::uint32_t p) {
   return static_cast<std::uint32_t>(low64(powerModulo(2, fromUint64(count), p)) * shift % p);
 }

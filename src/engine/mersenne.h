@@ -25,6 +25,8 @@ mpz_class reduce(mpz_class x, std::uint32_t p);
 bool isReduced(const mpz_class& x, std::uint32_t p);
 // x * 2^shift mod M, for 0 <= x < M and shift <= p: a rotation of its p bits.
 mpz_class rotateLeft(const mpz_class& x, std::uint32_t shift, std::uint32_t p);
+// The low 64 bits of x / 2^first mod M, for 0 <= x < M and first < p: its bits from `first` on, cyclically.
+std::uint64_t window64(const mpz_class& x, std::uint32_t first, std::uint32_t p);
 // shift * 2^count mod p: what `count` squarings make of a factor 2^shift.
 std::uint32_t shiftAfter(std::uint32_t shift, std::uint64_t count, std::uint32_t p);
 

@@ -22,7 +22,7 @@ struct DeviceInfo {
   unsigned computeUnits = 0, megahertz = 0;
   std::size_t maxGroupSize = 0;
   std::uint64_t localBytes = 0;  // as reported; static arrays may be allowed more
-  std::uint64_t globalBytes = 0, maxBufferBytes = 0, cacheBytes = 0;
+  std::uint64_t globalBytes = 0, maxBufferBytes = 0;
   unsigned nvidiaCapability = 0;  // 90 for 9.0; 0 for other vendors
 };
 

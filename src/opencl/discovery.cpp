@@ -78,7 +78,6 @@ DeviceInfo queryInfo(const cl::Platform& platform, const cl::Device& device) {
   info.localBytes = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
   info.globalBytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();
   info.maxBufferBytes = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
-  info.cacheBytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_CACHE_SIZE>();
   if (hasExtension(device, "cl_nv_device_attribute_query")) {
     info.nvidiaCapability = 10 * queryDevice<cl_uint>(device, nvidiaMajor) + queryDevice<cl_uint>(device, nvidiaMinor);
   }

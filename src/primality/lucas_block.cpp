@@ -21,15 +21,6 @@ void LucasBlock::advance(std::uint64_t count) {
   iteration_ += count;
 }
 
-std::uint64_t LucasBlock::low64() {
-  const mpz_class shifted = engine_.read(value_);
-  std::uint64_t bits = 0;
-  for (std::uint64_t i = std::min(exponent_, 64u); i-- > 0;) {
-    bits = 2 * bits + mpz_tstbit(shifted.get_mpz_t(), (shift_ + i) % exponent_);
-  }
-  return bits;
-}
-
 bool LucasBlock::isSound() {
   health_ = worstOf(health_, engine_.health());
   return health_.sound();

@@ -19,8 +19,8 @@ public:
   LucasBlock(Engine& engine, const Milestone& start, std::uint32_t shift);
 
   void advance(std::uint64_t count);
-  std::uint64_t low64();  // without the shift
-  bool isSound();         // waits
+  std::uint64_t low64() { return engine_.window64(value_, shift_); }  // without the shift
+  bool isSound();                                                     // waits
 
   struct Outcome {
     Milestone reached;  // without the shift

@@ -52,13 +52,15 @@ mpz_class GpuEngine::read(const Residue& x) {
   return reduce(transform_.pack(asWords(valueOf(x)), 0, transform_.limbs()), exponent());
 }
 
-// Adding M to a negative sum of words takes one off its low bits. The sign is that of the highest word that is not 0.
-std::uint64_t GpuEngine::low64(const Residue& x) {
-  constexpr std::uint32_t topLimbs = 3;
+// The words below the window borrow one from it if their sum is negative, which the highest that is not 0 tells.
+// Below bit 0 come the top words, since 2^p = 1.
+std::uint64_t GpuEngine::window64(const Residue& x, std::uint32_t first) {
+  constexpr std::uint32_t limbsBelow = 3;
   const Buffer& words = asWords(valueOf(x));
-  const int sign = sgn(transform_.pack(words, transform_.limbs() - topLimbs, topLimbs));
-  if (sign == 0) return tyto::low64(read(x));
-  return tyto::low64(transform_.pack(words, 0, 1) + (mpz_class{1} << 64) - (sign < 0 ? 1 : 0));
+  const int sign = sgn(transform_.pack(words, first / 64 + transform_.limbs() - limbsBelow, limbsBelow));
+  if (sign == 0 || first > exponent() - 64) return tyto::window64(read(x), first, exponent());
+  return tyto::low64((transform_.pack(words, first / 64, 2) + (mpz_class{1} << 128) - (sign < 0 ? 1 : 0)) >>
+                     first % 64);
 }
 
 bool GpuEngine::equalAndNonZero(const Residue& x, const Residue& y) {

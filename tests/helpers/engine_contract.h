@@ -39,6 +39,9 @@ public:
   void expectTransfers(const mpz_class& value) {
     const Residue x = engine_.load(value);
     expectValue(x, value, "load");
+    for (const std::uint32_t first : {1u, 63u, 64u, 130u, 192u, p_ / 2, p_ - 65, p_ - 64, p_ - 63, p_ - 1}) {
+      EXPECT_EQ(engine_.window64(x, first % p_), low64((value << (p_ - first % p_)) % m_)) << "from bit " << first;
+    }
     const Residue copy = engine_.clone(x);
     expectValue(copy, value, "clone");
     EXPECT_EQ(engine_.equalAndNonZero(x, copy), value % m_ != 0);

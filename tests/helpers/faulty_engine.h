@@ -91,7 +91,7 @@ public:
   mpz_class read(const Residue& x) override {
     return lastRead_ = transfer(Operation::read, inner_->read(of(x)), lastRead_);
   }
-  std::uint64_t low64(const Residue& x) override { return inner_->low64(of(x)); }
+  std::uint64_t window64(const Residue& x, std::uint32_t first) override { return inner_->window64(of(x), first); }
 
   bool equalAndNonZero(const Residue& x, const Residue& y) override {
     const Fault fault = backend_.next(Operation::compare, request_);
