@@ -49,6 +49,9 @@ if(UNIX)
   target_compile_definitions(app_tests PRIVATE TYTO_PROGRAM="$<TARGET_FILE:tyto>"
                              TYTO_TEST_CACHE="${CMAKE_CURRENT_BINARY_DIR}/cache")
 
+  find_program(CLANG clang)
+  target_compile_definitions(transform_tests PRIVATE TYTO_CLANG="${CLANG}")
+
   # Building kernels takes most of the time, so these start first.
   set_tests_properties(transform tune PROPERTIES COST 100)
 

@@ -1,5 +1,6 @@
 #include "app/computations.h"
 
+#include "primality/background.h"
 #include "primality/certificate.h"
 #include "primality/lucas_lehmer.h"
 #include "primality/prp.h"
@@ -59,8 +60,7 @@ Pm1Job pm1JobFor(const Assignment& work, const Options& options) {
 }
 
 Completion awaitPm1(std::future<Pm1Result>& gcd, const StopFlag& stop) {
-  while (gcd.wait_for(std::chrono::milliseconds{50}) != std::future_status::ready) stop.throwIfRequested();
-  const Pm1Result result = gcd.get();
+  const Pm1Result result = await(std::move(gcd), stop);
   return {{Pm1Findings{result.b1, result.b2, result.factors}, result.words, result.errors}};
 }
 

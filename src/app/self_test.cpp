@@ -176,8 +176,7 @@ private:
     Pm1Outcome outcome = runPm1({row.exponent, row.b1, row.b2}, context);
     if (outcome.kind != Pm1Outcome::Kind::computed) throw Interrupted{};
     const Findings findings = awaitPm1(outcome.result, context.stop).findings;
-    mpz_class product = 1;
-    for (const mpz_class& factor : std::get<Pm1Findings>(findings.details).factors) product *= factor;
+    const mpz_class product = productOf(std::get<Pm1Findings>(findings.details).factors);
     judge(row, product % row.factor == 0, product.get_str(), row.factor.get_str());
   }
 

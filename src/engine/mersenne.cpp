@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cstring>
+#include <numeric>
 
 #include "support/errors.h"
 
@@ -16,6 +17,10 @@ bool isPrime(std::uint32_t n) { return mpz_probab_prime_p(mpz_class{n}.get_mpz_t
 
 void requirePrimeExponent(std::uint32_t p) {
   if (!isPrime(p)) throw InputError{fmt::format("exponent {} is not prime; only prime exponents can be tested", p)};
+}
+
+mpz_class productOf(const std::vector<mpz_class>& factors) {
+  return std::accumulate(factors.begin(), factors.end(), mpz_class{1}, std::multiplies<mpz_class>{});
 }
 
 mpz_class powerModulo(const mpz_class& base, const mpz_class& exponent, const mpz_class& modulus) {

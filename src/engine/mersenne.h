@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace tyto {
 
@@ -14,6 +15,7 @@ bool isPrime(std::uint32_t n);
 // Throws InputError unless p is prime.
 void requirePrimeExponent(std::uint32_t p);
 
+mpz_class productOf(const std::vector<mpz_class>& factors);
 mpz_class powerModulo(const mpz_class& base, const mpz_class& exponent, const mpz_class& modulus);
 
 mpz_class mersenne(std::uint32_t p);

@@ -27,7 +27,6 @@ struct Search {
                 return findFactors(job, reduce((x - 1) * productToUse, job.exponent), reach);
               }).share();
   }
-  bool ready() const { return factors.wait_for(std::chrono::seconds{0}) == std::future_status::ready; }
 
   mpz_class product;
   std::shared_future<std::vector<mpz_class>> factors;
@@ -123,7 +122,7 @@ private:
   bool factorFound() {
     if (!search_) search_.emplace(job_, state_, 1);
     if (job_.exponent < 1'000'000) search_->factors.wait_for(std::chrono::seconds{1});  // a GCD takes under 0.1 s
-    if (!search_->ready()) return false;
+    if (!isReady(search_->factors)) return false;
     if (!search_->factors.get().empty()) return true;
     if (search_->age.seconds() > 3600) search_.emplace(job_, state_, state_.product);
     return false;

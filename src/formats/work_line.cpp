@@ -300,16 +300,23 @@ std::uint32_t parseExponent(std::string_view text) {
 std::vector<mpz_class> parseKnownFactors(std::string_view list, std::uint32_t exponent) {
   std::vector<mpz_class> factors;
   if (trimmed(list).empty()) return factors;
-  mpz_class product = 1;
   for (const auto field : splitFields(list, ',')) {
-    if (!isDecimal(field) || !dividesMersenne(factors.emplace_back(std::string{field}, 10), exponent)) {
-      throw InputError{fmt::format("the known factor {} does not divide M{}", excerpt(field), exponent)};
-    }
-    product *= factors.back();
+    if (!isDecimal(field)) throw InputError{fmt::format("the known factor {} is not a number", excerpt(field))};
+    factors.emplace_back(std::string{field}, 10);
   }
-  if (!dividesMersenne(product, exponent)) throw InputError{"a known factor is listed twice"};
-  if (mpz_popcount(product.get_mpz_t()) == exponent) throw InputError{"the known factors leave no cofactor"};
+  checkKnownFactors(exponent, factors);
   return factors;
+}
+
+void checkKnownFactors(std::uint32_t exponent, const std::vector<mpz_class>& factors) {
+  for (const mpz_class& factor : factors) {
+    if (dividesMersenne(factor, exponent)) continue;
+    throw InputError{fmt::format("the known factor {} does not divide M{}", excerpt(factor.get_str()), exponent)};
+  }
+  if (factors.empty()) return;
+  const mpz_class product = productOf(factors);
+  if (!dividesMersenne(product, exponent)) throw InputError{"a known factor is listed twice"};
+  if (bitLength(product) == exponent) throw InputError{"the known factors leave no cofactor"};
 }
 
 WorkLine parseWorkLine(std::string_view line) {

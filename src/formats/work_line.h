@@ -50,6 +50,8 @@ std::string_view workKeyword(const Assignment& assignment);
 
 // These throw InputError with the cause.
 std::uint32_t parseExponent(std::string_view text);                                       // a prime below 2^32
-std::vector<mpz_class> parseKnownFactors(std::string_view list, std::uint32_t exponent);  // each divides the number
+std::vector<mpz_class> parseKnownFactors(std::string_view list, std::uint32_t exponent);  // and checks them
+// Each is above 1, and their product is a proper divisor of 2^exponent - 1.
+void checkKnownFactors(std::uint32_t exponent, const std::vector<mpz_class>& factors);
 
 }  // namespace tyto

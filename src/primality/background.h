@@ -48,8 +48,8 @@ std::future<std::invoke_result_t<Function>> startAbandonable(Function function) 
   return future;
 }
 
-template <typename Value>
-bool isReady(const std::future<Value>& future) {
+template <typename Future>
+bool isReady(const Future& future) {
   return future.wait_for(std::chrono::seconds{0}) == std::future_status::ready;
 }
 

@@ -1,17 +1,10 @@
 #include "primality/fermat.h"
 
-#include <numeric>
-#include <optional>
-
 #include "engine/mersenne.h"
 #include "engine/routines.h"
 
 namespace tyto {
 namespace {
-
-mpz_class productOf(const std::vector<mpz_class>& factors) {
-  return std::accumulate(factors.begin(), factors.end(), mpz_class{1}, std::multiplies<mpz_class>{});
-}
 
 // For odd p, M = 1 (mod 3).
 mpz_class dividedByThree(mpz_class x, std::uint32_t p) {
@@ -37,22 +30,6 @@ mpz_class powerOfThree(const TaskContext& context, Recovery& recovery, const mpz
 }
 
 }  // namespace
-
-void checkKnownFactors(std::uint32_t exponent, const std::vector<mpz_class>& factors) {
-  for (const mpz_class& factor : factors) {
-    if (dividesMersenne(factor, exponent)) continue;
-    throw InputError{fmt::format("{} is not a factor of M{}; correct the known factors", factor.get_str(), exponent)};
-  }
-  if (factors.empty()) return;
-  const mpz_class product = productOf(factors);
-  if (!dividesMersenne(product, exponent)) {
-    throw InputError{fmt::format("the known factors of M{} overlap; name each prime factor only once", exponent)};
-  }
-  if (bitLength(product) == exponent) {
-    throw InputError{
-        fmt::format("the known factors multiply to M{} itself, which leaves no cofactor to test", exponent)};
-  }
-}
 
 FermatOutcome judgeFermat(const TaskContext& context, Recovery& recovery, mpz_class last,
                           const std::vector<mpz_class>& knownFactors) {

@@ -10,9 +10,6 @@
 
 namespace tyto {
 
-// Throws InputError unless each factor is above 1 and their product is a proper divisor of M.
-void checkKnownFactors(std::uint32_t exponent, const std::vector<mpz_class>& factors);
-
 struct FermatOutcome {
   mpz_class residue;  // 3^(M - 1) mod M
   bool probablePrime = false;

@@ -2,6 +2,7 @@
 
 #include "engine/mersenne.h"
 #include "formats/savefile.h"
+#include "formats/work_line.h"
 #include "primality/fermat.h"
 #include "primality/proof_build.h"
 

@@ -1,6 +1,7 @@
 #include "primality/prp.h"
 
 #include "engine/mersenne.h"
+#include "formats/work_line.h"
 #include "primality/import.h"
 #include "primality/prover.h"
 #include "support/files.h"

@@ -118,8 +118,7 @@ void GpuSpectra::buildCross(const CrossShape& shape) {
   defines.set("KEEP", 0);
 
   Device& device = transform_.device();
-  const std::string options = defines.options() + "-cl-std=CL1.2 -w" +
-                              (plan.ptx != 0 ? fmt::format(" -cl-nv-maxrregcount={}", shape.registers) : "");
+  const std::string options = defines.options(plan.ptx != 0 ? shape.registers : 0);
   kernel_ = Kernel{device.build(kernelSource("passes/cross.cl"), options), "crossLanes", "cross", shape.threads};
   const std::vector<std::uint64_t> words = tableWords(*plan.field, table);
   roots_ = device.allocate(8 * words.size(), words.data());

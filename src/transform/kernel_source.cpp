@@ -37,10 +37,10 @@ std::string kernelSource(const std::string& name) {
   return source;
 }
 
-std::string Defines::options() const {
+std::string Defines::options(std::uint32_t registers) const {
   std::string all;
   for (const auto& [name, value] : values_) all += fmt::format("-D{}={} ", name, value);
-  return all;
+  return all + "-cl-std=CL1.2 -w" + (registers != 0 ? fmt::format(" -cl-nv-maxrregcount={}", registers) : "");
 }
 
 }  // namespace tyto

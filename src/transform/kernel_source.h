@@ -20,7 +20,8 @@ public:
   }
   void set(const std::string& name, bool value) { set(name, int{value}); }
   void setUnsigned(const std::string& name, std::uint64_t value) { set(name, fmt::format("{}u", value)); }
-  std::string options() const;
+  // For the driver's compiler. Only NVIDIA's takes a limit on registers; 0 is none.
+  std::string options(std::uint32_t registers = 0) const;
 
 private:
   std::map<std::string, std::string> values_;

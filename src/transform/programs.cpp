@@ -42,7 +42,7 @@ Programs::Programs(Device& device, const Plan& plan, std::uint32_t exponent, Wor
   tables_.defines.set("COMPUTE_UNITS", device.info().computeUnits);
 }
 
-std::string Programs::options(Source source, std::size_t variant) const {
+ProgramText Programs::text(Source source, std::size_t variant) const {
   Defines defines = source == Source::middle ? tables_.middleDefines.at(variant) : tables_.defines;
   const bool quick = source == Source::quickCarry || source == Source::quickTail || source == Source::many;
   const bool triples = !quick || workload_ == Workload::squareAndTriple;
@@ -62,10 +62,7 @@ std::string Programs::options(Source source, std::size_t variant) const {
   defines.set("CARRY_BITS", shortCarries ? 32 : 64);
   defines.set("LATE_TRIPLE", shortCarries && triples && carry + std::log2(3) + 3 > 31);
   defines.set("CARRY_DEPTH", oneProduct && carry + restBits <= 2 * std::floor(bitsPerWord) ? 1 : 3);
-
-  std::string text = defines.options() + "-cl-std=CL1.2 -w";
-  if (plan_.ptx != 0 && hasTile(source)) text += fmt::format(" -cl-nv-maxrregcount={}", plan_.registers());
-  return text;
+  return {kernelSource(fileOf(source)), defines.options(plan_.ptx != 0 && hasTile(source) ? plan_.registers() : 0)};
 }
 
 Program Programs::program(Source source, std::size_t variant) {
@@ -73,7 +70,8 @@ Program Programs::program(Source source, std::size_t variant) {
   std::unique_lock lock{mutex_};
   if (programs_.contains(key)) return programs_[key];
   lock.unlock();
-  Program built = device_.build(kernelSource(fileOf(source)), options(source, variant));
+  const auto [code, options] = text(source, variant);
+  Program built = device_.build(code, options);
   lock.lock();
   return programs_[key] = built;
 }

@@ -21,6 +21,10 @@ constexpr std::size_t ofSum = 1;  // the variant of the quick carry for a sum of
 // As in kernels/passes/tail_job.cl.
 enum TailMode : std::uint32_t { fromSpectrum = 1, toSpectrum = 2, toProduct = 4, squares = 8, multiplies = 16 };
 
+struct ProgramText {
+  std::string code, options;
+};
+
 class Programs {
 public:
   Programs(Device& device, const Plan& plan, std::uint32_t exponent, Workload workload, Tables tables);
@@ -35,10 +39,10 @@ public:
   void buildAhead(bool onlyForRuns);
 
   Kernel& kernel(Source source, const std::string& entry, std::size_t variant = 0);
+  ProgramText text(Source source, std::size_t variant = 0) const;
 
 private:
   Program program(Source source, std::size_t variant);
-  std::string options(Source source, std::size_t variant) const;
 
   Device& device_;
   Plan plan_;

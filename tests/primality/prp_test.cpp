@@ -44,10 +44,10 @@ TEST(Prp, RefusesWrongKnownFactors) {
   const auto refusal = [](const std::vector<mpz_class>& factors, const char* cause) {
     EXPECT_THAT([&] { Workbench{}.run(PrpJob{11, factors}); }, ThrowsMessage<InputError>(HasSubstr(cause)));
   };
-  refusal({23, 47}, "47 is not a factor");
-  refusal({0}, "0 is not a factor");
-  refusal({1}, "1 is not a factor");
-  refusal({23, 23}, "overlap");
+  refusal({23, 47}, "'47' does not divide M11");
+  refusal({0}, "'0' does not divide M11");
+  refusal({1}, "'1' does not divide M11");
+  refusal({23, 23}, "listed twice");
   refusal({23, 89}, "no cofactor");
 }
 

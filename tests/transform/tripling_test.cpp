@@ -1,17 +1,14 @@
 // Words of 25 bits at this length have carries that fit a letter, while three times them do not.
 #include "helpers/engine_contract.h"
-#include "helpers/recording_log.h"
-#include "opencl/device_list.h"
+#include "helpers/test_device.h"
 #include "transform/gpu_engine.h"
 
 namespace tyto {
 namespace {
 
 TEST(Tripling, IsRightWhereTheReceiverTriplesTheCarries) {
-  RecordingLog log;
-  const StopFlag stop;
-  Device device{deviceByIndex(listDevices(), 0), {}, log, stop};
-  GpuEngine engine{device, parsePlan("gf61:4x4:1:4x4:FUSION=2"), 12809, Workload::squareAndTriple};
+  const TestDevice test;
+  GpuEngine engine{*test.device, parsePlan("gf61:4x4:1:4x4:FUSION=2"), 12809, Workload::squareAndTriple};
   EngineContract contract{engine};
   for (const mpz_class& input : contract.inputs()) contract.expectSquarings(input);
   contract.expectPiecesToJoin();
