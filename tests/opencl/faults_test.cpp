@@ -90,6 +90,10 @@ TEST(DeviceFaults, ALimitedDeviceRefusesWhatItLacks) {
   EXPECT_EQ(device.info().localBytes, 32768);
   EXPECT_EQ(device.info().maxGroupSize, 256);
   EXPECT_THROW(device.build("__kernel void f(__global double* x) { *x = 1; }", ""), DeviceError);
+  const Program empty = device.build("__kernel void f(__global int* x) {}", "");
+  Kernel wide{empty, "f", "f", 512};
+  EXPECT_THROW(work.queue.launch(wide, 1, {work.buffer}, 0), DeviceError);
+  if (!device.info().driver.starts_with("3.")) GTEST_SKIP() << "later PoCL does not tell a kernel's local memory";
   Kernel large{
       device.build("__kernel void f(__global int* x) { __local volatile int y[9000]; y[*x] = 1; *x = y[1]; }", ""), "f",
       "f", 1};
