@@ -26,7 +26,7 @@ Processor deviceProcessor(const DeviceInfo& info, bool oneOfSeveral, const Optio
   }
   GpuOptions gpuOptions = options.gpu;
   gpuOptions.iterationLimit = options.iterations;
-  if (options.command == Command::selfTest) gpuOptions.tuning = Tuning::never;
+  if (options.command == Command::selfTest || options.command == Command::verify) gpuOptions.tuning = Tuning::never;
   if (options.command == Command::bench) gpuOptions.tuning = Tuning::always;
   if (options.command == Command::tune) gpuOptions.tuning = Tuning::exhaustive;
   const auto open = [info, deviceOptions, gpuOptions, &log, &stop] {
@@ -42,13 +42,10 @@ DeviceInfo namedDevice(const std::vector<DeviceInfo>& devices, By by, const std:
   return deviceByIndex(devices, parseInteger<unsigned>(value).value_or(0));
 }
 
-std::vector<DeviceInfo> chosenDevices(std::vector<DeviceInfo> devices, const DeviceChoice& choice) {
+std::vector<DeviceInfo> chosenDevices(const std::vector<DeviceInfo>& devices, const DeviceChoice& choice) {
   const auto best = defaultDevice(devices);
   if (choice.by == By::best) return best ? std::vector{*best} : devices;
-  if (choice.by == By::all) {
-    if (best && best->gpu) std::erase_if(devices, [](const DeviceInfo& device) { return !device.gpu; });
-    return devices;
-  }
+  if (choice.by == By::all) return preferredDevices(devices);
   std::vector<DeviceInfo> chosen;
   for (const std::string& value : choice.values) {
     const DeviceInfo device = namedDevice(devices, choice.by, value);

@@ -1,7 +1,7 @@
 #include "opencl/device_list.h"
 
 #include <algorithm>
-#include <tuple>
+#include <utility>
 
 #include "opencl/discovery.h"
 #include "support/system.h"
@@ -40,6 +40,13 @@ std::vector<unsigned> pciNumbers(std::string address) {
     numbers.insert(numbers.begin(), *number);
   }
   return numbers;
+}
+
+bool isMesa(const DeviceInfo& device) { return device.platform == "rusticl" || device.platform == "Clover"; }
+
+// Not every driver tells the address.
+bool mayBeSameCard(const DeviceInfo& a, const DeviceInfo& b) {
+  return !a.gpu || (a.vendorId == b.vendorId && (a.pci.empty() || b.pci.empty() || a.pci == b.pci));
 }
 
 // Vendors differ in how many lanes they call a compute unit.
@@ -85,12 +92,22 @@ DeviceInfo deviceByPci(const std::vector<DeviceInfo>& devices, std::string_view 
   });
 }
 
+std::vector<DeviceInfo> preferredDevices(const std::vector<DeviceInfo>& devices) {
+  std::vector<DeviceInfo> preferred;
+  for (const DeviceInfo& device : devices) {
+    const auto displaces = [&](const DeviceInfo& other) {
+      return other.gpu != device.gpu ? other.gpu : isMesa(device) && !isMesa(other) && mayBeSameCard(device, other);
+    };
+    if (std::none_of(devices.begin(), devices.end(), displaces)) preferred.push_back(device);
+  }
+  return preferred;
+}
+
 std::optional<DeviceInfo> defaultDevice(const std::vector<DeviceInfo>& devices) {
-  if (devices.empty()) return std::nullopt;
-  const auto rank = [](const DeviceInfo& device) {
-    return std::tuple{device.gpu, !device.sharesHostMemory, roughSpeed(device)};
-  };
-  return *std::max_element(devices.begin(), devices.end(),
+  const std::vector<DeviceInfo> preferred = preferredDevices(devices);
+  if (preferred.empty()) return std::nullopt;
+  const auto rank = [](const DeviceInfo& device) { return std::pair{!device.sharesHostMemory, roughSpeed(device)}; };
+  return *std::max_element(preferred.begin(), preferred.end(),
                            [&](const DeviceInfo& a, const DeviceInfo& b) { return rank(a) < rank(b); });
 }
 

@@ -21,7 +21,9 @@ DeviceInfo deviceByIndex(const std::vector<DeviceInfo>& devices, unsigned index)
 DeviceInfo deviceByUid(const std::vector<DeviceInfo>& devices, std::string_view uid);
 DeviceInfo deviceByPci(const std::vector<DeviceInfo>& devices, std::string_view pci);  // [domain:]bus:device.function
 
-// The GPU that looks fastest, else another device, else nothing.
+// The GPUs, or else the other devices. A card that both Mesa and another driver offer counts once, under the other.
+std::vector<DeviceInfo> preferredDevices(const std::vector<DeviceInfo>& devices);
+// Of those, the one that looks fastest.
 std::optional<DeviceInfo> defaultDevice(const std::vector<DeviceInfo>& devices);
 
 // For each GPU driver that is installed but offers none of `devices`, a message with the cure.

@@ -101,7 +101,10 @@ double memoryCycles(const Capabilities& device, const Plan& plan, double blockBy
 
 }  // namespace
 
-double cacheBytes(const Capabilities& device) { return device.computeUnits * (device.ptx >= 80 ? 380e3 : 64e3); }
+// Of NVIDIA's chips from capability 8.0 on, the GeForce 30 series (8.6) alone has a small one.
+double cacheBytes(const Capabilities& device) {
+  return device.computeUnits * (device.ptx >= 80 && device.ptx != 86 ? 380e3 : 64e3);
+}
 
 JobCost jobCost(const Capabilities& device, const Plan& plan, const PassShape& shape, bool carries, bool warpTeams) {
   const std::uint32_t points = 2 * shape.pairs * shape.length(), parts = shape.radices.front();

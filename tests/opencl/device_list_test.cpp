@@ -57,6 +57,19 @@ TEST(DeviceList, PrefersTheLargestCardThenAnIntegratedGpuThenACpu) {
   EXPECT_THAT(*defaultDevice({devices[4]}), named("Stand-in 2.0"));
 }
 
+TEST(DeviceList, TakesACardThatTwoDriversOfferOnceAndNotFromMesa) {
+  const auto card = [](const char* name, const char* platform, const char* pci) {
+    DeviceInfo info;
+    std::tie(info.name, info.platform, info.pci, info.gpu) = std::tuple{name, platform, pci, true};
+    return info;
+  };
+  const DeviceInfo clover = card("clover", "Clover", ""), rusticl = card("rusticl", "rusticl", "0000:03:00.0");
+  const DeviceInfo rocm = card("rocm", "AMD", "0000:03:00.0"), second = card("second", "rusticl", "0000:04:00.0");
+  EXPECT_THAT(preferredDevices({clover, rusticl, rocm, second, {}}), ElementsAre(named("rocm"), named("second")));
+  EXPECT_THAT(*defaultDevice({rusticl, rocm}), named("rocm"));
+  EXPECT_THAT(*defaultDevice({rusticl, {}}), named("rusticl"));
+}
+
 TEST(DeviceList, IsEmptyWithoutADriver) {
   const OpenClStandIn standIn{"no-platforms"};
   EXPECT_FALSE(defaultDevice(listDevices()));
