@@ -15,6 +15,7 @@ constexpr double jobLatency = 265, carryJobLatency = 565, pointLatency = 1, laun
 constexpr double exchangeInstructions = 9.6, conflictPenalty = 0.15, spillPenalty = 0.022;
 constexpr double wholeWaveShare = 0.69, raggedWaves = 0.72;
 constexpr double middleWork = 2.4;
+constexpr double exactOnCpu = 2;  // fitted to PoCL
 constexpr double groupOverlap = 1.42, memoryOverlap = 3;
 
 // In bytes for a compute unit and cycle.
@@ -144,6 +145,7 @@ double estimateSeconds(const Capabilities& device, const Plan& plan, JobCost car
         butterflyCost(*plan.field, fieldCost(device, *plan.field), radix, 1) * plan.words() / 128 / device.computeUnits;
     cycles += 2 * (blend(middleWork * work, contiguous * middlePassShare, memoryOverlap) + launch);
   }
+  if (!device.gpu && !plan.field->fused()) cycles *= exactOnCpu;
   return cycles / (device.gigahertz * 1e9);
 }
 
