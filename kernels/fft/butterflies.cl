@@ -57,10 +57,10 @@ FN void powerOfTwoDft(Elem* u, uint size, bool twisted, const Elem* w) {
     const uint span = size >> (level + 1);
     UNROLL for (uint i = 0; i < size / 2; ++i) {
       const uint low = i / span * 2 * span + i % span, k = reversed(i / span, level) * span;
-      if (level == 2 || level == 4) {
-        u[low] = relax(u[low]);
-        u[low + span] = relax(u[low + span]);
-      }
+      // Radix 8 ends on two values of size 4. An eighth root halves one of them; else one is relaxed.
+      const bool large = level == 2 || level == 4;
+      if (large && (size > 8 || k % 2 == 0)) u[low] = relax(u[low]);
+      if (large && size > 8) u[low + span] = relax(u[low + span]);
       if (twisted) {
         fusedButterfly(u + low, u + low + span, turn(w[span], size, k));
       } else {

@@ -22,10 +22,8 @@ FN Elem conjugateIf(Elem a, bool condition) { return (Elem)(a.re, realNegIf(a.im
 FN Elem relax(Elem a) { return (Elem)(realRelax(a.re), realRelax(a.im)); }
 FN Elem mulMinusI(Elem a) { return (Elem)(a.im, realNeg(a.re)); }
 
-// Times (1 - i) / sqrt(2). Takes size 3 at most, and gives size 2.
-FN Elem mulEighthRoot(Elem a) {
-  return (Elem)(realOverRootTwo(realAdd(a.re, a.im)), realOverRootTwo(realSub(a.im, a.re)));
-}
+// Times (1 - i) / sqrt(2). Gives size 2.
+FN Elem mulEighthRoot(Elem a) { return (Elem)(realSumOverRootTwo(a.re, a.im), realDiffOverRootTwo(a.im, a.re)); }
 
 // A root of odd order less its inverse is a Real times this unit: i in floating point, 1 modulo a prime.
 FN Elem mulOddUnit(Elem a) { return (Elem)(realPick(realNeg(a.im), a.re), realPick(a.re, a.im)); }
@@ -43,4 +41,8 @@ FN Elem square(Elem a) {
       FUSED ? realMulDiff(a.re, a.re, a.im, a.im) : realMul(realAdd(a.re, a.im), realRelax(realSub(a.re, a.im)));
   return (Elem)(re, realMul(realAdd(a.re, a.re), a.im));
 }
-FN Elem squareAdd(Elem a, Elem c) { return FUSED ? fusedMulAdd(a, a, c) : add(square(a), c); }
+FN Elem squareAdd(Elem a, Elem c) {
+  if (FUSED) return fusedMulAdd(a, a, c);
+  return (Elem)(realMulAdd(realAdd(a.re, a.im), realRelax(realSub(a.re, a.im)), c.re),
+                realMulAdd(realAdd(a.re, a.re), a.im, c.im));
+}

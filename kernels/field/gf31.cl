@@ -21,7 +21,8 @@ FN uint narrowMulSum(uint a, uint b, uint c, uint d) {
 FN uint narrowMulDiff(uint a, uint b, uint c, uint d) { return narrowMulSum(a, b, c, narrowNeg(d)); }
 
 FN uint rotate31(uint a, uint bits) { return ((a << bits) & M31) | (a >> (31 - bits)); }
-FN uint narrowOverRootTwo(uint a) { return rotate31(a, 15); }
+FN uint narrowSumOverRootTwo(uint a, uint b) { return rotate31(narrowAdd(a, b), 15); }
+FN uint narrowDiffOverRootTwo(uint a, uint b) { return rotate31(narrowSub(a, b), 15); }
 FN uint narrowPick(uint ifFloat, uint ifExact) { return ifExact; }
 
 // For |a| < 2^61.

@@ -1,5 +1,5 @@
 // Integers modulo 2^61 - 1, as the wide part of a Real. Values are signed and sums are left unreduced: one of
-// "size" n is at most n * (2^60 + 8). Products come from 32-bit halves, with no 128-bit type and no carry flags.
+// "size" n is at most n * (2^60 + 2^32). Products come from 32-bit halves, with no 128-bit type and no carry flags.
 
 #define M61 0x1fffffffffffffffL
 
@@ -17,12 +17,21 @@ typedef struct {
   ulong low, middle;
 } Sum61;
 
-// Splitting a at bit 30 and b at bit 31 makes the top product wrap round to weight 1.
-FN Sum61 accumulate61(Sum61 sum, long a, long b) {
-  const int a0 = ((int)a & 0x3fffffff) + ((int)(a >> 32) >> 29), a1 = (int)(a >> 30) & 0x7fffffff;
+// A first factor, as low + high * 2^30.
+typedef struct {
+  int low, high;
+} Split61;
+
+FN Split61 split61(long a) {
+  return (Split61){((int)a & 0x3fffffff) + ((int)(a >> 32) >> 29), (int)(a >> 30) & 0x7fffffff};
+}
+FN Split61 negated61(Split61 a) { return (Split61){0x3fffffff - a.low, 0x7fffffff - a.high}; }
+
+// Splitting b at bit 31 makes the top product wrap round to weight 1.
+FN Sum61 accumulate61(Sum61 sum, Split61 a, long b) {
   const int b0 = (int)b & 0x7fffffff, b1 = (int)(b >> 31);
-  sum.low = mulAddWide(a0, b0, mulAddWide(a1, b1, sum.low));
-  sum.middle = mulAddWide(a0, 2 * b1, mulAddWide(a1, b0, sum.middle));
+  sum.low = mulAddWide(a.low, b0, mulAddWide(a.high, b1, sum.low));
+  sum.middle = mulAddWide(a.low, 2 * b1, mulAddWide(a.high, b0, sum.middle));
   return sum;
 }
 
@@ -30,13 +39,21 @@ FN long reduce61(Sum61 sum) {
   return fold61(mulAddWide((int)(sum.middle >> 32), 2, mulAddWideUnsigned((uint)sum.middle, 1 << 30, sum.low)));
 }
 
-FN long wideMulAdd(long a, long b, long c) { return reduce61(accumulate61((Sum61){c + FOLD_BIAS - M61, 0}, a, b)); }
-FN long wideMul(long a, long b) { return wideMulAdd(a, b, 0); }
-FN long wideMulSum(long a, long b, long c, long d) {
+FN long twoProducts61(Split61 a, long b, Split61 c, long d) {
   return reduce61(accumulate61(accumulate61((Sum61){FOLD_BIAS - 2 * M61, -2 * M61}, a, b), c, d));
 }
-FN long wideMulDiff(long a, long b, long c, long d) { return wideMulSum(a, b, c, -d); }
-FN long wideOverRootTwo(long a) { return (a >> 31) + (long)((ulong)((uint)a & 0x7fffffff) << 30); }
+
+FN long wideMulAdd(long a, long b, long c) {
+  return reduce61(accumulate61((Sum61){c + FOLD_BIAS - M61, 0}, split61(a), b));
+}
+FN long wideMul(long a, long b) { return wideMulAdd(a, b, 0); }
+FN long wideMulSum(long a, long b, long c, long d) { return twoProducts61(split61(a), b, split61(c), d); }
+FN long wideMulDiff(long a, long b, long c, long d) { return twoProducts61(split61(a), b, negated61(split61(c)), d); }
+
+// Times 2^30, which is 1 / sqrt(2). The result is within size 1 of 2^60.
+FN long rotate61(long a) { return (a >> 31) + (long)((ulong)((uint)a & 0x7fffffff) << 30); }
+FN long wideSumOverRootTwo(long a, long b) { return rotate61(a) + rotate61(b) - M61; }
+FN long wideDiffOverRootTwo(long a, long b) { return rotate61(a) - rotate61(b); }
 FN long widePick(long ifFloat, long ifExact) { return ifExact; }
 
 // A weight is a power of two, held as its exponent.

@@ -90,7 +90,8 @@ FN Real realMul(Real a, Real b) { return ON_2(Mul, a, b); }
 FN Real realMulAdd(Real a, Real b, Real c) { return ON_3(MulAdd, a, b, c); }               // ab + c
 FN Real realMulSum(Real a, Real b, Real c, Real d) { return ON_4(MulSum, a, b, c, d); }    // ab + cd
 FN Real realMulDiff(Real a, Real b, Real c, Real d) { return ON_4(MulDiff, a, b, c, d); }  // ab - cd
-FN Real realOverRootTwo(Real a) { return ON_1(OverRootTwo, a); }
+FN Real realSumOverRootTwo(Real a, Real b) { return ON_2(SumOverRootTwo, a, b); }
+FN Real realDiffOverRootTwo(Real a, Real b) { return ON_2(DiffOverRootTwo, a, b); }
 // Floating-point parts from the first argument, exact parts from the second.
 FN Real realPick(Real ifFloat, Real ifExact) { return ON_2(Pick, ifFloat, ifExact); }
 

@@ -40,8 +40,8 @@ FN void squareSides(Elem u[2][MAX_INNER], Elem x) {
     Elem factor = turn(quarterX, 2 * radix, 2 * r);
     factor.re = realAdd(factor.re, oneQuarter());
     const Elem less = neg(mul(factor, square(relax(sub(a, b)))));
-    u[0][r] = relax(squareAdd(a, less));
-    u[1][r] = relax(squareAdd(b, less));
+    u[0][r] = squareAdd(a, less);
+    u[1][r] = squareAdd(b, less);
   }
 }
 
