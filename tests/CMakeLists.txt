@@ -47,7 +47,8 @@ if(UNIX)
 
   add_dependencies(app_tests tyto)
   target_compile_definitions(app_tests PRIVATE TYTO_PROGRAM="$<TARGET_FILE:tyto>"
-                             TYTO_TEST_CACHE="${CMAKE_CURRENT_BINARY_DIR}/cache")
+                             TYTO_TEST_CACHE="${CMAKE_CURRENT_BINARY_DIR}/cache"
+                             TYTO_STORED_WORK="${CMAKE_CURRENT_SOURCE_DIR}/app/stored")
 
   find_program(CLANG clang)
   target_compile_definitions(transform_tests PRIVATE TYTO_CLANG="${CLANG}")

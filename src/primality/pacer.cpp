@@ -63,8 +63,9 @@ std::uint64_t Pacer::logPointAfter(std::uint64_t step) const {
 }
 
 void Pacer::log(std::optional<std::uint64_t> res64, Check check) {
+  measure();
+  rollBack(progress_.done);  // so that the time of the report counts towards the next one
   send(res64, check);
-  rollBack(progress_.done);
 }
 
 void Pacer::rollBack(std::uint64_t done) {
@@ -72,9 +73,13 @@ void Pacer::rollBack(std::uint64_t done) {
   sinceLog_.restart();
 }
 
-void Pacer::send(std::optional<std::uint64_t> res64, Check check) {
+void Pacer::measure() {
   const std::uint64_t steps = progress_.done - doneAtLog_;
   if (steps > 0) progress_.secondsPerStep = sinceLog_.seconds() / static_cast<double>(steps);
+}
+
+void Pacer::send(std::optional<std::uint64_t> res64, Check check) {
+  measure();
   progress_.res64 = res64;
   progress_.check = check;
   sinceReport_.restart();

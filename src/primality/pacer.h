@@ -50,6 +50,7 @@ public:
 
 private:
   bool runPieces(std::uint64_t count, const Work& work, bool counts);
+  void measure();
   void send(std::optional<std::uint64_t> res64, Check check);
 
   const TaskContext& context_;

@@ -73,6 +73,19 @@ TEST(Kernels, ATestMovesBetweenDevicesAndItsProofVerifies) {
   EXPECT_EQ(Child(folder, onKernels({"-verify", "proof/4441-3.proof"})).wait(), 0);
 }
 
+// A group that waited for one that has not started would time out, and Tyto would say that it falls back.
+TEST(Kernels, FinishOnOneComputeUnitWithGroupsInReverse) {
+  for (const char* plan : {"fp64:4x4:1:4x4:FUSION=1", "fp64:4x4:1:4x4:THREADS=32,FUSION=2,RING=3"}) {
+    const TempFolder folder;
+    auto environment = standIn("miscompile=get_group_id(0)=>(get_num_groups(0) - 1 - get_group_id(0))");
+    environment.emplace_back("POCL_MAX_PTHREAD_COUNT=1");
+    Child child{folder, {"-prp", "4441", "-proof", "0", "-fft", plan}, environment};
+    EXPECT_EQ(child.wait(), 0);
+    EXPECT_EQ(member(folder.read("results.txt"), "res64"), "e276c52c93309180");
+    EXPECT_THAT(child.out(), Not(testing::ContainsRegex("safer|EE "))) << plan;
+  }
+}
+
 TEST(Kernels, ALostCardLeavesItsTaskToAnother) {
   const TempFolder folder;
   Child child{folder, onKernels({"-prp", "4423", "-device", "all"}), standIn("gpus=2;only=0.0;lose-after=1000")};

@@ -1,5 +1,6 @@
 #include "primality/checked_squaring.h"
 #include "primality/workbench.h"
+#include "support/stopwatch.h"
 
 namespace tyto {
 namespace {
@@ -69,6 +70,24 @@ TEST(Prp, LogsEveryMultipleOfTheLogStepOnce) {
   bench.runTo(plainPrp, 500);
   ASSERT_EQ(bench.logged.size(), 10u);
   for (std::uint64_t i = 1; i <= 10; ++i) EXPECT_EQ(bench.logged[i - 1].res64, low64(squaredByGmp(3, 50 * i, 523)));
+}
+
+// The lines' times cover one another without gaps, so they span at least from the first report to the last but one.
+TEST(Prp, TheShownTimesAddUpToTheWallClock) {
+  Workbench bench;
+  bench.logStep = 50;
+  Stopwatch wall;
+  double shown = 0, passed = 0;
+  bench.onLogged = [&](const Progress& progress) {
+    if (progress.done == 50) wall.restart();
+    if (progress.done > 50) shown += 50 * progress.secondsPerStep;
+    std::this_thread::sleep_for(std::chrono::milliseconds{5});
+    if (progress.done == 450) passed = wall.seconds();
+  };
+  const Stopwatch whole;
+  bench.runTo(plainPrp, 500);
+  EXPECT_GE(shown, 0.99 * passed);
+  EXPECT_LE(shown, whole.seconds());
 }
 
 TEST(Prp, ChecksCostLittle) {
