@@ -31,6 +31,11 @@ std::string fileOf(Source source) {
 
 bool hasTile(Source source) { return source != Source::words && source != Source::middle; }
 
+// The others know nothing of the exponent or the workload, so that one cached build serves every task.
+bool seesWords(Source source) {
+  return source == Source::words || source == Source::carry || source == Source::quickCarry || source == Source::many;
+}
+
 }  // namespace
 
 Programs::Programs(Device& device, const Plan& plan, std::uint32_t exponent, Workload workload, Tables tables)
@@ -42,26 +47,32 @@ Programs::Programs(Device& device, const Plan& plan, std::uint32_t exponent, Wor
   tables_.defines.set("COMPUTE_UNITS", device.info().computeUnits);
 }
 
-ProgramText Programs::text(Source source, std::size_t variant) const {
-  Defines defines = source == Source::middle ? tables_.middleDefines.at(variant) : tables_.defines;
-  const bool quick = source == Source::quickCarry || source == Source::quickTail || source == Source::many;
+void Programs::defineWords(Defines& defines, bool quick, bool sum) const {
   const bool triples = !quick || workload_ == Workload::squareAndTriple;
   const bool subtracts = !quick || workload_ == Workload::squareLessTwo;
   const double bitsPerWord = 1.0 * exponent_ / plan_.words();
   const double carry = carryBits(bitsPerWord, plan_.words());
-  defines.set("ONLY_SQUARES", quick);
-  defines.set("FIXED_MODE", source == Source::fixedTail ? variant : 0);
+  defines.setUnsigned("EXPONENT", exponent_);
+  defines.set("WEIGHTS", tables_.weights);
   defines.set("TRIPLES", triples);
   defines.set("SUBTRACTS", subtracts);
   // Neither a Lucas-Lehmer test nor a sum of products has a Gerbicz check behind it.
   defines.set("WATCH", subtracts || workload_ == Workload::multiply);
-  const bool oneProduct = quick && variant != ofSum;  // a sum of many has longer carries
+  const bool oneProduct = quick && !sum;  // a sum of many has longer carries
   // 32 bits hold eight standard deviations, and one word absorbs a carry whose rest is small beside a word.
   const bool shortCarries = oneProduct && carry + 3 <= 31;
   const double restBits = workload_ == Workload::multiply ? 4 : 6;
   defines.set("CARRY_BITS", shortCarries ? 32 : 64);
   defines.set("LATE_TRIPLE", shortCarries && triples && carry + std::log2(3) + 3 > 31);
   defines.set("CARRY_DEPTH", oneProduct && carry + restBits <= 2 * std::floor(bitsPerWord) ? 1 : 3);
+}
+
+ProgramText Programs::text(Source source, std::size_t variant) const {
+  Defines defines = source == Source::middle ? tables_.middleDefines.at(variant) : tables_.defines;
+  const bool quick = source == Source::quickCarry || source == Source::quickTail || source == Source::many;
+  defines.set("ONLY_SQUARES", quick);
+  defines.set("FIXED_MODE", source == Source::fixedTail ? variant : 0);
+  if (seesWords(source)) defineWords(defines, quick, variant == ofSum);
   return {kernelSource(fileOf(source)), defines.options(plan_.ptx != 0 && hasTile(source) ? plan_.registers() : 0)};
 }
 

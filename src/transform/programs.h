@@ -42,6 +42,7 @@ public:
   ProgramText text(Source source, std::size_t variant = 0) const;
 
 private:
+  void defineWords(Defines& defines, bool quick, bool sum) const;
   Program program(Source source, std::size_t variant);
 
   Device& device_;

@@ -28,7 +28,7 @@ public:
     const std::vector<std::size_t> middleOffsets = addMiddlePasses();
     defineShape();
 
-    Tables tables{tableWords(*plan_.field, elems_), defines_, {}};
+    Tables tables{tableWords(*plan_.field, elems_), defines_, weights_, {}};
     const std::span middles{plan_.middleRadices};
     for (std::size_t i = 0; i < middles.size(); ++i) {
       Defines& defines = tables.middleDefines.emplace_back(defines_);
@@ -170,7 +170,7 @@ private:
     for (Power i = 0; i < 4 * Power{pass.radices.back()}; ++i) {
       steps.push_back(weightOf(i / 4 * row * pass.innerBlocks() + i % 4, plan_.field->fused() ? plan_.words() / 2 : 1));
     }
-    defines_.set("WEIGHTS", constantList(steps));
+    weights_ = constantList(steps);
   }
 
   void defineShape() {
@@ -179,7 +179,6 @@ private:
       radices.insert(list->begin(), list->end());
     }
     constants_.defineButterflies(defines_, radices, {2 * plan_.tailRadices.back()});
-    defines_.setUnsigned("EXPONENT", exponent_);
     defines_.setUnsigned("WORDS", plan_.words());
     defines_.setUnsigned("HEIGHT", plan_.height());
     defines_.setUnsigned("ROWS", plan_.rows());
@@ -207,6 +206,7 @@ private:
   std::vector<ElemBits> elems_;
   std::array<std::size_t, 24> twistOffsets_{};
   Defines defines_;
+  std::string weights_;
 };
 
 }  // namespace

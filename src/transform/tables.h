@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "transform/kernel_source.h"
@@ -11,7 +12,8 @@ namespace tyto {
 
 struct Tables {
   std::vector<std::uint64_t> contents;
-  Defines defines;
+  Defines defines;                     // the same for every exponent
+  std::string weights;                 // for WEIGHT_LIST in kernels/passes/carry_job.cl
   std::vector<Defines> middleDefines;  // all the options of each middle pass
 };
 

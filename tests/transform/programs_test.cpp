@@ -1,11 +1,11 @@
-// Whether Clang, on which the compilers of AMD, Intel and Mesa are built, can hold every butterfly in registers.
+#include "transform/programs.h"
+
 #include <gmock/gmock.h>
 
 #include <cstdlib>
 
 #include "helpers/temp_folder.h"
 #include "helpers/test_device.h"
-#include "transform/programs.h"
 
 namespace tyto {
 namespace {
@@ -19,7 +19,19 @@ std::string compiledForRadeon(const ProgramText& text) {
   return folder.read("pass.ll");
 }
 
-TEST(Registers, NoPassLeavesAnArrayInMemory) {
+TEST(Programs, OfTheTailServeEveryExponentAndWorkload) {
+  const TestDevice test;
+  const Plan plan = parsePlan("fp64:4x4:3:2x4:FUSION=1");
+  const Programs one{*test.device, plan, 12007, Workload::square, makeTables(plan, 12007)};
+  const Programs other{*test.device, plan, 13001, Workload::squareLessTwo, makeTables(plan, 13001)};
+  for (const Source source : {Source::tail, Source::quickTail, Source::fixedTail, Source::middle}) {
+    EXPECT_EQ(one.text(source).options, other.text(source).options);
+  }
+  EXPECT_NE(one.text(Source::carry).options, other.text(Source::carry).options);
+}
+
+// The compilers of AMD and Intel are built on Clang.
+TEST(Programs, LeaveNoArrayInMemoryUnderClang) {
   if (std::string_view{TYTO_CLANG}.ends_with("NOTFOUND")) GTEST_SKIP() << "Clang is not installed";
   const TestDevice test;
   for (const char* planText : {"fp64:16x8x4:15:8x8x8:FUSION=1,DERIVE=1", "gf61+gf31:8x4:7:8x4:FUSION=1"}) {
