@@ -14,12 +14,6 @@ option(TYTO_WERROR "Treat compiler warnings as errors" OFF)
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${TYTO_WERROR}>:-Werror>)
 # The heavy arithmetic is in GMP and the kernels, and -O3 would only lengthen the build.
 add_compile_options($<$<CONFIG:Release>:-O2>)
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  # GCC 12 gives these falsely inside its own std::string and std::variant, depending on what it inlines.
-  foreach(warning array-bounds maybe-uninitialized restrict stringop-overflow stringop-overread)
-    add_compile_options(-Wno-error=${warning})
-  endforeach()
-endif()
 # Everything but the C library and the OpenCL ICD loader is linked in, so the program runs where it is copied.
 add_link_options(-static-libstdc++ -static-libgcc)
 if(MINGW)
