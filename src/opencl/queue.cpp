@@ -65,6 +65,7 @@ struct Queue::State {
   cl::CommandQueue queue;
   std::optional<Profiler> profiler;
   Pace pace;
+  bool expendable = false;
   Batch open;
   std::deque<Batch> inFlight;
   Instant lastSeenBusy, lastRetired;  // the newest retired batch ended between these two
@@ -109,7 +110,7 @@ struct Queue::State {
     const Instant earliestStart = std::max(batch.opened, lastSeenBusy);
     const Instant latestStart = std::max(batch.flushed, lastRetired);
     const auto work = std::chrono::duration_cast<Instant::duration>(pace.shortestTime(weightInFlight()));
-    const WaitResult result = waitForEvent(*device, batch.end, earliestStart + work);
+    const WaitResult result = waitForEvent(*device, batch.end, earliestStart + work, expendable);
     require(result.status, "finish work on");
     lastRetired = instantNow();
     lastSeenBusy = result.lastSeenUnfinished.value_or(earliestStart);
@@ -144,10 +145,13 @@ Queue::~Queue() {
   try {
     finish();
   } catch (const DeviceError&) {  // Nobody is left to want the results.
+  } catch (const Interrupted&) {
   }
   for (State::Batch& batch : state_->inFlight) state_->device->leakIfHung(batch.end);
   state_->device->leakIfHung(state_->queue);
 }
+
+void Queue::setExpendable(bool expendable) { state_->expendable = expendable; }
 
 void Queue::launch(Kernel& kernel, std::size_t groups, std::initializer_list<Kernel::Argument> arguments,
                    std::uint64_t bytes) {

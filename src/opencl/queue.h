@@ -35,6 +35,10 @@ public:
   explicit Queue(Device& device, bool profiled = true);
   ~Queue();
 
+  // While nothing of the work is worth saving, a stop request ends every wait with Interrupted. Some drivers compile at
+  // a kernel's first launch, for longer than a stop may take.
+  void setExpendable(bool expendable);
+
   // Blocks while more than a few tens of milliseconds of work are in flight. `bytes` is the memory traffic, for GB/s.
   void launch(Kernel& kernel, std::size_t groups, std::initializer_list<Kernel::Argument> arguments,
               std::uint64_t bytes);

@@ -18,7 +18,7 @@ Seconds hangLimit(const DeviceContext& device) {
 
 }  // namespace
 
-WaitResult waitForEvent(DeviceContext& device, const cl::Event& event, Instant busyUntil) {
+WaitResult waitForEvent(DeviceContext& device, const cl::Event& event, Instant busyUntil, bool expendable) {
   WaitResult result;
   Seconds waited{0};
   for (;;) {
@@ -33,6 +33,7 @@ WaitResult waitForEvent(DeviceContext& device, const cl::Event& event, Instant b
     result.lastSeenUnfinished = now;
     if (waited > hangLimit(device)) device.hung = true;
     requireAnswering(device);
+    if (expendable) device.stop.throwIfRequested();
 
     const Seconds pause = Pace::pause(waited, busyUntil - now);
     if (device.options.yield.value_or(true) && pause.count() > 0) {

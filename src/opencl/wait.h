@@ -17,7 +17,8 @@ struct WaitResult {
 
 // Waits for a flushed command; the device is expected to have work until `busyUntil`.
 // When nothing happens for too long, marks the device as hung and throws DeviceError.
-WaitResult waitForEvent(DeviceContext& device, const cl::Event& event, Instant busyUntil);
+// The wait for an `expendable` command throws Interrupted on a stop request.
+WaitResult waitForEvent(DeviceContext& device, const cl::Event& event, Instant busyUntil, bool expendable = false);
 
 // Throws DeviceError once the device has been marked as hung.
 void requireAnswering(const DeviceContext& device);

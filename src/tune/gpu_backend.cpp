@@ -57,7 +57,10 @@ private:
     try {
       auto engine = std::make_unique<GpuEngine>(*device_, plan, request.exponent, request.workload,
                                                 planner_.capabilities().localBytes);
-      if (passesSelfCheck(*engine, request.workload)) return engine;
+      engine->setExpendable(true);
+      const bool passed = passesSelfCheck(*engine, request.workload);
+      engine->setExpendable(false);
+      if (passed) return engine;
       failure = "its kernels give wrong answers; check its cooling and overclock, or try another driver";
     } catch (const DeviceMemoryError&) {
       throw;

@@ -24,6 +24,7 @@ void fillWithNoise(Queue& queue, const Buffer& buffer, std::size_t bytes) {
 
 Trial::Trial(Device& device, const Plan& plan, std::uint32_t exponent)
     : transform_{device, plan, exponent, Workload::square} {
+  transform_.queue().setExpendable(true);
   transform_.programs().buildAhead(true);
 }
 

@@ -46,6 +46,14 @@ TEST(DeviceFaults, AStopRequestShortensTheWaitForAHungQueue) {
   EXPECT_THAT([&] { work.run(1); }, ThrowsMessage<DeviceError>(HasSubstr("no work in 0.5 s")));
 }
 
+TEST(DeviceFaults, AStopRequestEndsTheWaitForExpendableWork) {
+  const OpenClStandIn standIn{"hang-after=1"};
+  Workload work{hangingAfter(10)};
+  work.queue.setExpendable(true);
+  work.test.stop.request();
+  EXPECT_THROW(work.run(1), Interrupted);
+}
+
 TEST(DeviceFaults, ALostDeviceIsExplainedAtALaunchAndAtAWait) {
   for (const int launches : {1, 2}) {
     const OpenClStandIn standIn{"lose-after=1"};
