@@ -110,7 +110,7 @@ FlagGroup deviceFlags() {
             [](Options& o, Value v) { o.devices = listValue(DeviceChoice::By::pci, v); }},
            {"workers", "N", "tasks at once on each device (default: what is fastest)",
             setCount<&Options::workers, 1, mostWorkers>},
-           {"maxAlloc", "SIZE", "limit on device memory, in MiB or like 8G",
+           {"maxAlloc", "SIZE", "limit on the device memory that P-1 and -stress fill, in MiB or like 8G",
             [](Options& o, Value v) { o.gpu.maxAlloc = bytesValue(v); }},
            {"fft", "SPEC", "choose the transform", [](Options& o, Value v) { o.gpu.fft = v; }},
            {"use", "KEY=V,...", "kernel settings",
