@@ -71,7 +71,8 @@ FN float roundQuads(Job job, uint b, Origin origin, Step step, Word words[][4], 
     UNROLL for (uint i = 0; i < 2 * innerRadix(CARRY_PASS); ++i) {
       const uint r = i / 2, q = 2 * which + i % 2;
       Coefficient c = coefficientOf(i % 2 ? u[r].im : u[r].re, weightOf(origin, r, q).im);
-      worst = fmax(worst, c.risk);
+      // fmax passes over a NaN. One spreads over its whole line, so the first coefficient stands for all.
+      worst = fmax(worst, i == 0 && isnan(c.risk) ? INFINITY : c.risk);
       c.low *= LATE_TRIPLE ? 1 : step.factor;
       c.high *= LATE_TRIPLE ? 1 : step.factor;
       if (q == 0) carries[r] = 0;

@@ -11,6 +11,8 @@
 //   only=P.D            the two faults above strike this GPU alone
 //   miscompile=OLD=>NEW replaces text in every source
 //   miscompile-builds=N ... in the first N sources that hold OLD only
+//   flip-before=N       just before the N-th launch, one bit of its first argument flips
+//   flip-bit=B          ... namely bit B
 //   slow-build=MS       each build takes this much longer
 //   refuse-binaries     as after an unannounced change of driver
 #pragma once

@@ -16,6 +16,7 @@ std::atomic<int> sourceBuilds, miscompiledBuilds, launches, exposedLaunches;
 std::mutex objectsMutex;
 std::map<cl_command_queue, std::string> queueDevices;
 std::map<cl_mem, std::int64_t> residentBuffers;
+std::map<cl_kernel, cl_mem> firstArguments;
 
 bool exposed(cl_command_queue queue) {
   const auto only = setting("only");
@@ -58,6 +59,15 @@ cl_int checkLimits(cl_kernel kernel, std::size_t groupSize) {
   cl_ulong localBytes = 0;
   clGetKernelWorkGroupInfo(kernel, nullptr, CL_KERNEL_LOCAL_MEM_SIZE, sizeof localBytes, &localBytes, nullptr);
   return localBytes > limitedLocalBytes ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
+}
+
+void flipBitOfFirstArgument(cl_command_queue queue, cl_kernel kernel, std::size_t bit) {
+  const std::lock_guard lock{objectsMutex};
+  cl_mem buffer = firstArguments.at(kernel);
+  unsigned char byte = 0;
+  clEnqueueReadBuffer(queue, buffer, CL_TRUE, bit / 8, 1, &byte, 0, nullptr, nullptr);
+  byte ^= 1 << bit % 8;
+  REAL(clEnqueueWriteBuffer)(queue, buffer, CL_TRUE, bit / 8, 1, &byte, 0, nullptr, nullptr);
 }
 
 }  // namespace
@@ -105,12 +115,20 @@ cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device, c
   return queue;
 }
 
+cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t bytes, const void* value) {
+  if (index == 0 && bytes == sizeof(cl_mem) && value != nullptr) {
+    const std::lock_guard lock{objectsMutex};
+    firstArguments[kernel] = *static_cast<const cl_mem*>(value);
+  }
+  return REAL(clSetKernelArg)(kernel, index, bytes, value);
+}
+
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
                               const size_t* global, const size_t* local, cl_uint waits, const cl_event* waitList,
                               cl_event* event) {
   if (struck("lose-after", queue)) return CL_OUT_OF_RESOURCES;
   if (const cl_int status = setting("limited") ? checkLimits(kernel, local[0]) : CL_SUCCESS) return status;
-  ++launches;
+  if (numberSetting("flip-before") == ++launches) flipBitOfFirstArgument(queue, kernel, *numberSetting("flip-bit"));
   if (exposed(queue)) ++exposedLaunches;
   return REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, global, local, waits, waitList, event);
 }
