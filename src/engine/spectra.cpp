@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/mersenne.h"
+
 namespace tyto {
 
 void Spectra::storeAndAdvance(std::uint32_t slot, Residue& term, Residue& ratio, const Multiplier& growth) {
@@ -84,6 +86,6 @@ std::unique_ptr<Spectra> makeHostSpectra(Engine& engine, const mpz_class& modulu
   return std::make_unique<HostSpectra>(engine, modulus);
 }
 
-std::unique_ptr<Spectra> Engine::spectra() { return makeHostSpectra(*this, (mpz_class{1} << exponent()) - 1); }
+std::unique_ptr<Spectra> Engine::spectra() { return makeHostSpectra(*this, mersenne(exponent())); }
 
 }  // namespace tyto

@@ -6,7 +6,7 @@
 
 #include "engine/mersenne.h"
 #include "formats/savefile.h"
-#include "support/text.h"
+#include "formats/text.h"
 
 namespace tyto {
 namespace {
@@ -50,7 +50,7 @@ ParsedProofHeader parseProofHeader(std::string_view start) {
   if (!exponent || *exponent < 3 || !isPrime(*exponent)) throw DamagedFile{"its exponent is no odd prime below 2^32"};
   ProofHeader header{*exponent, *power};
   for (auto factor = numbers.begin() + 1; factor != numbers.end(); ++factor) {
-    if (factor->empty() || factor->find_first_not_of("0123456789") != std::string_view::npos) {
+    if (!isDecimal(*factor)) {
       throw DamagedFile{"one of its known factors is no number"};
     }
     header.knownFactors.emplace_back(std::string{*factor}, 10);

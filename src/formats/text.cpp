@@ -25,6 +25,10 @@ std::vector<std::string_view> linesWithEnds(std::string_view text) {
   return lines;
 }
 
+bool isDecimal(std::string_view text) {
+  return !text.empty() && std::all_of(text.begin(), text.end(), [](unsigned char c) { return std::isdigit(c); });
+}
+
 std::string excerpt(std::string_view text) {
   constexpr std::size_t longest = 60;
   std::string shown{text.substr(0, longest)};

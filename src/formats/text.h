@@ -20,6 +20,8 @@ std::string_view trimmed(std::string_view text);
 std::vector<std::string_view> splitFields(std::string_view text, char separator);
 // Each line with its end (LF, CRLF or CR), so that together they are `text`.
 std::vector<std::string_view> linesWithEnds(std::string_view text);
+// Whether it is one or more digits and nothing else.
+bool isDecimal(std::string_view text);
 // In quotes, shortened, and with control characters replaced: fit for a message.
 std::string excerpt(std::string_view text);
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <deque>
 
 #include "engine/mersenne.h"
@@ -34,10 +33,6 @@ constexpr double unknownDepthBits = 99;  // what GIMPS programs assume of a line
 struct UnsupportedWork : InputError {
   using InputError::InputError;
 };
-
-bool isDecimal(std::string_view text) {
-  return !text.empty() && std::all_of(text.begin(), text.end(), [](unsigned char c) { return std::isdigit(c); });
-}
 
 template <typename Number>
 Number numberField(std::string_view text, std::string_view name) {

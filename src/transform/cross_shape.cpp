@@ -36,7 +36,8 @@ bool fitGroups(CrossShape& shape, const Plan& plan, std::uint32_t localBytes) {
   const auto groupsThatFit = [&] { return localBytes / (shape.tileElems() * plan.field->elemBytes()); };
   const auto groupsWanted = [&] { return shape.lanes > 4 ? 3U : shape.lanes > 2 ? 2U : 1U; };
   shape.lanes = 32;
-  while (shape.lanes > 1 && (stripLanes(plan) % shape.lanes != 0 || groupsThatFit() < groupsWanted())) shape.lanes /= 2;
+  while (shape.lanes > 1 && (plan.stripLanes() % shape.lanes != 0 || groupsThatFit() < groupsWanted()))
+    shape.lanes /= 2;
   if (groupsThatFit() == 0) return false;
 
   shape.registers = plan.field->fused() && shape.radices.back() <= 10 ? 128 : 168;
@@ -53,8 +54,6 @@ bool fitGroups(CrossShape& shape, const Plan& plan, std::uint32_t localBytes) {
 
 // Three transforms, and a charge for short runs in memory; fitted to an H100.
 double CrossShape::cost() const { return 2 + length() * (0.15 / lanes + 0.075 * std::log2(length())); }
-
-std::uint32_t stripLanes(const Plan& plan) { return 2 * plan.tailPairs * plan.tail().length(); }
 
 std::map<std::uint32_t, CrossShape> crossShapes(const Plan& plan, std::uint32_t localBytes) {
   const Field& field = *plan.field;

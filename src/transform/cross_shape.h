@@ -21,9 +21,6 @@ struct CrossShape {
   double cost() const;  // in squarings
 };
 
-// The lanes of a spectrum that one job of the tail pass handles.
-std::uint32_t stripLanes(const Plan& plan);
-
 // By length: all that the plan's field has roots for, and of which one lane fits in `localBytes`.
 std::map<std::uint32_t, CrossShape> crossShapes(const Plan& plan, std::uint32_t localBytes);
 

@@ -39,7 +39,7 @@ GpuSpectra::GpuSpectra(GpuEngine& engine, std::uint32_t localBytes)
 
 std::uint64_t GpuSpectra::bytesPerSlot() const {
   const Plan& plan = transform_.plan();
-  return std::uint64_t{plan.tailJobs()} * stripLanes(plan) * plan.field->elemBytes();
+  return std::uint64_t{plan.spectrumLanes()} * plan.field->elemBytes();
 }
 
 std::vector<std::uint32_t> GpuSpectra::lengths() const {
@@ -62,7 +62,7 @@ void GpuSpectra::allocate(std::uint32_t slots) {
 }
 
 SpectrumAt GpuSpectra::slotAt(std::uint32_t slot) const {
-  const std::uint32_t strip = stripLanes(transform_.plan());
+  const std::uint32_t strip = transform_.plan().stripLanes();
   return {parts_[slot % 4], slot / 4 * strip, slotsInPart(slot % 4) * strip};
 }
 
@@ -107,8 +107,8 @@ void GpuSpectra::buildCross(const CrossShape& shape) {
   defines.setUnsigned("STAGES", shape.radices.size());
   defines.setUnsigned("CROSS_RADICES", packedRadices(shape.radices));
   defines.setUnsigned("LANES", shape.lanes);
-  defines.setUnsigned("STRIP_LANES", stripLanes(plan));
-  defines.setUnsigned("ALL_LANES", plan.tailJobs() * stripLanes(plan));
+  defines.setUnsigned("STRIP_LANES", plan.stripLanes());
+  defines.setUnsigned("ALL_LANES", plan.spectrumLanes());
   defines.setUnsigned("GROUPS_AT_ONCE", shape.groups * transform_.device().info().computeUnits);
   defines.setUnsigned("TILE_ELEMS", shape.tileElems());
   defines.setUnsigned("TABLE_ELEMS", table.size());
@@ -136,7 +136,7 @@ void GpuSpectra::cross(const Convolution& convolution) {
 
   // A launch has no more arithmetic than a squaring of 2^26 words.
   const Plan& plan = transform_.plan();
-  const std::uint32_t groups = plan.tailJobs() * stripLanes(plan) / shape.lanes;
+  const std::uint32_t groups = plan.spectrumLanes() / shape.lanes;
   const std::uint32_t groupsPerLaunch = (1 << 25) / (shape.lanes * shape.length());
   const std::uint64_t used = entries_.size() - std::count(entries_.begin(), entries_.end(), Convolution::none);
   for (std::uint32_t first = 0; first < groups; first += groupsPerLaunch) {

@@ -52,9 +52,17 @@ struct Plan {
   std::uint32_t words() const { return 2 * width() * height(); }
   std::uint32_t rows() const { return (width() / 2 + 4) / 4 * 4; }
   std::uint32_t carryTiles() const { return height() / (2 * carryPairs); }
+  std::uint32_t carryJobs() const { return carryTiles() + 1; }  // of a fused carry, which does the first tile twice
   std::uint32_t tailJobs() const;
+  // The groups that stay on the device through a launch of many squarings.
+  std::uint32_t residentGroups(unsigned computeUnits) const {
+    return std::min(groups * computeUnits, std::max(carryJobs(), tailJobs()));
+  }
+  // The lanes of a spectrum that one job of the tail pass handles, and those of all jobs.
+  std::uint32_t stripLanes() const { return 2 * tailPairs * tail().length(); }
+  std::uint32_t spectrumLanes() const { return tailJobs() * stripLanes(); }
   // The control buffer, in 32-bit words: see kernels/words/control.cl and mail.cl.
-  std::uint32_t mailRows() const { return ring < 2 ? carryTiles() + 1 : std::min(ring, carryTiles() + 1); }
+  std::uint32_t mailRows() const { return ring < 2 ? carryJobs() : std::min(ring, carryJobs()); }
   std::uint32_t mailAt() const { return (128 + carryTiles() + 32) / 32 * 32; }
   std::size_t controlWords() const {
     return mailAt() + (fusion == waitFree ? 0 : 2 * mailRows() * carryPairs * width());

@@ -39,12 +39,10 @@ void Transform::releaseIdleBuffers() {
   std::erase_if(pool_, [](const Buffer& buffer) { return buffer.use_count() == 1; });
 }
 
-SpectrumAt Transform::wholeSpectrum(Buffer buffer) const {
-  return {std::move(buffer), 0, 2 * plan_.tailPairs * plan_.tail().length()};
-}
+SpectrumAt Transform::wholeSpectrum(Buffer buffer) const { return {std::move(buffer), 0, plan_.stripLanes()}; }
 
 void Transform::launchCarry(Source source, const Buffer& out, const Buffer& in, std::uint32_t mode, Step step) {
-  const std::uint32_t tickets = mode == 0 ? plan_.carryTiles() + 1 : 0;
+  const std::uint32_t tickets = mode == 0 ? plan_.carryJobs() : 0;
   queue_.launch(programs_.kernel(source, "carryFused", source == Source::quickCarry && step.sum ? ofSum : 0),
                 std::max(tickets, plan_.carryTiles()),
                 {out, in, tables_, control_, mode, tickets_, step.factor, step.bit}, 2 * plan_.residueBytes());
@@ -99,9 +97,8 @@ void Transform::launchMany(const Buffer& product, std::uint32_t count, Steps& st
   for (std::uint32_t i = 0; i < count; ++i) {
     if (steps.next().factor == 3) triples |= std::uint64_t{1} << i;
   }
-  const std::uint32_t carryJobs = plan_.carryTiles() + 1, jobs = count * (carryJobs + plan_.tailJobs());
-  const std::uint32_t groups =
-      std::min(plan_.groups * device_.info().computeUnits, std::max(carryJobs, plan_.tailJobs()));
+  const std::uint32_t jobs = count * (plan_.carryJobs() + plan_.tailJobs());
+  const std::uint32_t groups = plan_.residentGroups(device_.info().computeUnits);
   queue_.launch(programs_.kernel(Source::many, "squareMany"), groups,
                 {product, tables_, control_, count, tickets_, jobsDone_, plan_.stagger, triples, bit},
                 4 * plan_.residueBytes() * count);

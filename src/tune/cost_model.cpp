@@ -81,8 +81,7 @@ std::uint32_t roundsOf(std::uint32_t items, std::uint32_t size) { return (items 
 
 // The last wave of a pass is only partly full. Tickets spread the jobs unevenly over a unit's spare groups.
 double passCycles(const Capabilities& device, const Plan& plan, JobCost job, std::uint32_t jobs) {
-  const std::uint32_t resident =
-      std::min(plan.groups * device.computeUnits, std::max(plan.carryTiles() + 1, plan.tailJobs()));
+  const std::uint32_t resident = plan.residentGroups(device.computeUnits);
   if (jobs <= resident) return waveCycles(job, roundsOf(resident, device.computeUnits));
   const double waves = 1.0 * jobs / resident, whole = std::floor(waves);
   const double inWaves =
@@ -135,7 +134,7 @@ double estimateSeconds(const Capabilities& device, const Plan& plan, JobCost car
   const double contiguous = memoryCycles(device, plan, 512);
   const double strided = memoryCycles(device, plan, 4.0 * plan.carryPairs * plan.tailPairs * plan.field->elemBytes());
   const double launch = launchLatency * (plan.fusion == manyPerLaunch ? 1 : 2);
-  double cycles = blend(passCycles(device, plan, carry, plan.carryTiles() + 1),
+  double cycles = blend(passCycles(device, plan, carry, plan.carryJobs()),
                         contiguous * (plan.fusion == waitFree ? 1.6 : 1), memoryOverlap) +
                   blend(passCycles(device, plan, tail, plan.tailJobs()),
                         plan.middleRadices.empty() ? strided : contiguous, memoryOverlap) +
