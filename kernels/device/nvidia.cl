@@ -27,6 +27,18 @@ FN int signedLowBits(int x, uint bits) {
   return upsample(high, low)
 FN ulong mulAddWide(int a, int b, ulong c) { MUL_ADD_WIDE("s32"); }
 FN ulong mulAddWideUnsigned(uint a, uint b, ulong c) { MUL_ADD_WIDE("u32"); }
+FN ulong mulWide(int a, int b) {
+  ulong product;
+  __asm("mul.wide.s32 %0, %1, %2;" : "=l"(product) : "r"(a), "r"(b));
+  return product;
+}
+
+// Every launch has one layer of groups.
+FN int opaque(int x) {
+  int hidden;
+  __asm("{ .reg .u32 one; mov.u32 one, %%nctaid.z; xor.b32 %0, one, %1; }" : "=r"(hidden) : "r"(x ^ 1));
+  return hidden;
+}
 
 // Data larger than L2 would flush itself out before each reuse. So KEEP percent of the stores ask to stay, and
 // everything else asks to leave first.

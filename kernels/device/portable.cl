@@ -14,6 +14,10 @@ FN int signedLowBits(int x, uint bits) { return (int)((uint)x << (32 - bits)) >>
 // a * b + c, modulo 2^64.
 FN ulong mulAddWide(int a, int b, ulong c) { return (long)a * b + c; }
 FN ulong mulAddWideUnsigned(uint a, uint b, ulong c) { return (ulong)a * b + c; }
+FN ulong mulWide(int a, int b) { return (long)a * b; }
+
+// A constant, in a way that keeps the compiler from folding it into others.
+FN int opaque(int x) { return x; }
 
 // Transform data is read once and written once a pass, and other groups of the same launch may have written it.
 FN ulong2 streamIn16(global const uchar* at) { return *(global const ulong2*)at; }

@@ -133,18 +133,18 @@ FN void dft(Elem* u, uint radix, bool inverse) {
 // Fills in the powers between those that are powers of two.
 FN void derivePowers(Elem* w, uint radix) {
   UNROLL for (uint r = 3; r < radix; ++r) {
-    if (!isPowerOfTwo(r)) w[r] = mul(w[1 << floorLog2(r)], w[r - (1 << floorLog2(r))]);
+    if (!isPowerOfTwo(r)) w[r] = centred(mulCentred(w[1 << floorLog2(r)], w[r - (1 << floorLog2(r))]));
   }
 }
 
-// The transform of u[r] * w[r], for inputs of any size. w[0] counts only if `scaled`. The compiler drops the work of
-// making the w[r] that are not read.
+// The transform of u[r] * w[r], for inputs of any size and centred w. w[0] counts only if `scaled`. The compiler drops
+// the work of making the w[r] that are not read.
 FN void twistedDft(Elem* u, uint radix, bool inverse, const Elem* w, bool scaled) {
   if (FUSED && isPowerOfTwo(radix) && !scaled) {
     powerOfTwoDft(u, radix, true, w);
     if (inverse) reverseOutputs(u, radix);
   } else {
-    UNROLL for (uint r = 0; r < radix; ++r) u[r] = r == 0 && !scaled ? relax(u[0]) : mul(u[r], w[r]);
+    UNROLL for (uint r = 0; r < radix; ++r) u[r] = r == 0 && !scaled ? relax(u[0]) : mulCentred(u[r], w[r]);
     dft(u, radix, inverse);
   }
 }

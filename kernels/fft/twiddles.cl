@@ -63,7 +63,7 @@ FN void firstTwists(Elem* w, Job job, uint stage, uint slot, uint block) {
   } else {
     UNROLL for (uint bit = 0; bit <= floorLog2(radix - 1); ++bit) {
       const Elem ofBlock = tableElem(job.tables, block, twistsAt(pass, FIRST_TWISTS, stage) + bit * blocks);
-      w[1 << bit] = mul(ofBlock, readNote(job, slot, at + bit));
+      w[1 << bit] = centred(mulCentred(ofBlock, readNote(job, slot, at + bit)));
     }
     derivePowers(w, radix);
   }

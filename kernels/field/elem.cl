@@ -4,12 +4,14 @@
 
 #include "field/real.cl"
 
-#if NARROW != NONE
-typedef ulong4 Elem;
-#elif WIDE == FP64
+#if FUSED
 typedef double2 Elem;
-#else
+#elif SECOND == NONE
 typedef long2 Elem;
+#elif REAL_BYTES == 8
+typedef uint4 Elem;
+#else
+typedef ulong4 Elem;
 #endif
 #define re lo
 #define im hi
@@ -20,6 +22,7 @@ FN Elem neg(Elem a) { return (Elem)(realNeg(a.re), realNeg(a.im)); }
 FN Elem conjugate(Elem a) { return (Elem)(a.re, realNeg(a.im)); }
 FN Elem conjugateIf(Elem a, bool condition) { return (Elem)(a.re, realNegIf(a.im, condition)); }
 FN Elem relax(Elem a) { return (Elem)(realRelax(a.re), realRelax(a.im)); }
+FN Elem centred(Elem a) { return (Elem)(realCentred(a.re), realCentred(a.im)); }
 FN Elem mulMinusI(Elem a) { return (Elem)(a.im, realNeg(a.re)); }
 
 // Times (1 - i) / sqrt(2). Gives size 2.
@@ -28,7 +31,10 @@ FN Elem mulEighthRoot(Elem a) { return (Elem)(realSumOverRootTwo(a.re, a.im), re
 // A root of odd order less its inverse is a Real times this unit: i in floating point, 1 modulo a prime.
 FN Elem mulOddUnit(Elem a) { return (Elem)(realPick(realNeg(a.im), a.re), realPick(a.re, a.im)); }
 
-FN Elem mul(Elem a, Elem b) { return (Elem)(realMulDiff(a.re, b.re, a.im, b.im), realMulSum(a.re, b.im, a.im, b.re)); }
+FN Elem mulCentred(Elem a, Elem b) {
+  return (Elem)(realMulDiff(a.re, b.re, a.im, b.im), realMulSum(a.re, b.im, a.im, b.re));
+}
+FN Elem mul(Elem a, Elem b) { return mulCentred(a, centred(b)); }
 FN Elem scale(Elem a, Real b) { return (Elem)(realMul(a.re, b), realMul(a.im, b)); }
 FN Elem scaleAdd(Elem a, Real b, Elem c) { return (Elem)(realMulAdd(a.re, b, c.re), realMulAdd(a.im, b, c.im)); }
 

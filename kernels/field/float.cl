@@ -4,6 +4,7 @@ FN PART(Real) PART(Add)(PART(Real) a, PART(Real) b) { return a + b; }
 FN PART(Real) PART(Sub)(PART(Real) a, PART(Real) b) { return a - b; }
 FN PART(Real) PART(Neg)(PART(Real) a) { return -a; }
 FN PART(Real) PART(Relax)(PART(Real) a) { return a; }
+FN PART(Real) PART(Centred)(PART(Real) a) { return a; }
 FN PART(Real) PART(Mul)(PART(Real) a, PART(Real) b) { return a * b; }
 FN PART(Real) PART(MulAdd)(PART(Real) a, PART(Real) b, PART(Real) c) { return fma(a, b, c); }
 FN PART(Real) PART(MulSum)(PART(Real) a, PART(Real) b, PART(Real) c, PART(Real) d) { return fma(a, b, c * d); }

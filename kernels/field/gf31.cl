@@ -1,39 +1,54 @@
-// Integers modulo 2^31 - 1, as the narrow part of a Real. Values lie in [0, 2^31 - 1], so zero has two forms.
+// Integers modulo M31 = 2^31 - 1, as one part of a Real. Values lie in [-M31, M31], whatever their size. A sum reduces
+// its terms rather than itself, so one that goes into a product is never reduced.
 
-#define M31 0x7fffffffu
+#define M31 0x7fffffff
+#define gf31FromBits as_int
 
-FN uint reduce31(uint a) { return min(a, a - M31); }
-FN uint narrowAdd(uint a, uint b) { return reduce31(a + b); }
-FN uint narrowSub(uint a, uint b) { return min(a - b, a - b + M31); }
-FN uint narrowNeg(uint a) { return M31 - a; }
-FN uint narrowRelax(uint a) { return a; }
+FN int nonNegative31(int a) { return min((uint)a, (uint)a + M31); }
+FN int gf31Add(int a, int b) { return nonNegative31(a) + nonNegative31(b) - opaque(M31); }
+FN int gf31Sub(int a, int b) { return nonNegative31(a) - nonNegative31(b); }
+FN int gf31Neg(int a) { return -a; }
+FN int gf31Relax(int a) { return a; }
 
-// Products are doubled, which puts the bits that wrap round into the upper word.
-FN ulong twiceProduct(uint a, uint b, ulong addend) { return mulAddWideUnsigned(a, 2 * b, addend); }
-FN uint fromOneProduct(ulong twice) { return narrowAdd((uint)(twice >> 32), (uint)twice >> 1); }
-FN uint fromTwoProducts(ulong twice) { return narrowAdd(reduce31((uint)(twice >> 32)), (uint)twice >> 1); }
-
-FN uint narrowMul(uint a, uint b) { return fromOneProduct(twiceProduct(a, b, 0)); }
-FN uint narrowMulAdd(uint a, uint b, uint c) { return fromOneProduct(twiceProduct(a, b, 2 * c)); }
-FN uint narrowMulSum(uint a, uint b, uint c, uint d) {
-  return fromTwoProducts(twiceProduct(a, b, twiceProduct(c, d, 0)));
+// The value below 2^30 in magnitude, which can be doubled.
+FN int gf31Centred(int a) {
+  const uint n = nonNegative31(a);
+  return (int)(2 * (n + (n >> 30))) >> 1;
 }
-FN uint narrowMulDiff(uint a, uint b, uint c, uint d) { return narrowMulSum(a, b, c, narrowNeg(d)); }
 
-FN uint rotate31(uint a, uint bits) { return ((a << bits) & M31) | (a >> (31 - bits)); }
-FN uint narrowSumOverRootTwo(uint a, uint b) { return rotate31(narrowAdd(a, b), 15); }
-FN uint narrowDiffOverRootTwo(uint a, uint b) { return rotate31(narrowSub(a, b), 15); }
-FN uint narrowPick(uint ifFloat, uint ifExact) { return ifExact; }
+// Products are doubled, which puts the bits that wrap round into the upper word. That must lie in [-M31, 0]; a multiple
+// of the modulus brings it there from one product, and a reduction from two.
+FN int fromTwice(int upper, uint lower) { return upper + (int)(lower >> 1); }
+FN int fromBiased(ulong twice) { return fromTwice(twice >> 32, twice); }
+#define PRODUCT_BIAS (-((long)M31 << 31))
+
+FN int gf31Mul(int a, int b) { return fromBiased(mulAddWide(a, 2 * gf31Centred(b), PRODUCT_BIAS)); }
+FN int gf31MulAdd(int a, int b, int c) {
+  return fromBiased(mulAddWide(a, 2 * gf31Centred(b), mulAddWide(c, 2, PRODUCT_BIAS)));
+}
+FN int gf31MulSum(int a, int b, int c, int d) {
+  const ulong twice = mulAddWide(a, 2 * b, mulWide(c, 2 * d));
+  const uint upper = twice >> 32;
+  return fromTwice(max(upper, upper - M31), twice);
+}
+FN int gf31MulDiff(int a, int b, int c, int d) { return gf31MulSum(a, b, c, -d); }
+
+// 1 / sqrt(2) is 2^15.
+FN int gf31SumOverRootTwo(int a, int b) {
+  return fromBiased(mulAddWide(a, 1 << 16, mulAddWide(b, 1 << 16, PRODUCT_BIAS)));
+}
+FN int gf31DiffOverRootTwo(int a, int b) {
+  return fromBiased(mulAddWide(a, 1 << 16, mulAddWide(b, -65536, PRODUCT_BIAS)));
+}
+FN int gf31Pick(int ifFloat, int ifExact) { return ifExact; }
 
 // For |a| < 2^61.
-FN uint modulo31(long a) {
-  const uint high = (uint)(a >> 31);
-  return narrowAdd((uint)a & M31, min(high, high + M31));
-}
+FN int modulo31(long a) { return gf31Add((int)a & M31, a >> 31); }
+FN int rotate31(int a, uint bits) { return (a >> (31 - bits)) + (int)((uint)a << bits & M31); }
 
-// A weight is a power of two, held as its exponent.
-FN uint narrowJoinWeights(uint a, uint b, int shift) {
+// A weight is a power of two, held as its exponent, from 0 to 31. In tables the inverse has no 31 and the weight no 0.
+FN int gf31JoinWeights(int a, int b, int shift) {
   const uint sum = a + b + shift;
-  return min(min(sum, sum - 31), sum + 31);
+  return min(sum, sum - 31);
 }
-FN uint narrowWeigh(Word word, uint weight) { return rotate31(modulo31(word), weight); }
+FN int gf31Weigh(Word word, int weight) { return rotate31(sizeof(Word) == 4 ? word : modulo31(word), weight); }

@@ -1,18 +1,20 @@
-// How an Elem lies in each kind of memory: 16 bytes of wide parts and, for a pair of fields, 8 bytes of narrow ones.
+// How an Elem lies in each kind of memory: a wide piece of 16 bytes and, if its second parts do not fit there, a narrow
+// piece of 8.
 #pragma once
 
 #include "field/elem.cl"
 
-#define ELEM_BYTES (NARROW == NONE ? 16 : 24)
+#define ELEM_BYTES (2 * REAL_BYTES)
+#define HAS_NARROW (ELEM_BYTES > 16)
 
-#if NARROW == NONE
-FN Elem fromBits(ulong2 wide, uint2 narrow) { return (Elem)(wideFromBits(wide.x), wideFromBits(wide.y)); }
-FN ulong2 wideBits(Elem a) { return (ulong2)(as_ulong(a.re), as_ulong(a.im)); }
-FN uint2 narrowBits(Elem a) { return (uint2)(0); }
-#else
+#if HAS_NARROW
 FN Elem fromBits(ulong2 wide, uint2 narrow) { return (Elem)(wide.x, narrow.x, wide.y, narrow.y); }
 FN ulong2 wideBits(Elem a) { return a.even; }
 FN uint2 narrowBits(Elem a) { return (uint2)((uint)a.s1, (uint)a.s3); }
+#else
+FN Elem fromBits(ulong2 wide, uint2 narrow) { return (Elem)(AS_REAL(wide.x), AS_REAL(wide.y)); }
+FN ulong2 wideBits(Elem a) { return (ulong2)(as_ulong(a.re), as_ulong(a.im)); }
+FN uint2 narrowBits(Elem a) { return (uint2)(0); }
 #endif
 
 // Constants come as three integers each.
@@ -27,12 +29,12 @@ typedef struct {
   int offset;
 } Place;
 
-// All tables share one buffer: TABLE_ELEMS wide parts, then as many narrow ones.
+// All tables share one buffer: TABLE_ELEMS wide pieces, then as many narrow ones.
 typedef global const ulong2* Tables;
 
 FN Elem tableElem(Tables tables, uint index, uint offset) {
   global const uint2* narrow = (global const uint2*)(tables + TABLE_ELEMS);
-  return fromBits((tables + index)[offset], NARROW == NONE ? (uint2)(0) : (narrow + index)[offset]);
+  return fromBits((tables + index)[offset], HAS_NARROW ? (narrow + index)[offset] : (uint2)(0));
 }
 
 // Local memory is laid out likewise.
@@ -49,17 +51,17 @@ FN local ulong2* wideCell(Tile tile, Place at) { return tile.wide + at.index + a
 FN local uint2* narrowCell(Tile tile, Place at) { return tile.narrow + at.index + at.offset; }
 
 FN Elem readTile(Tile tile, Place at) {
-  return fromBits(*wideCell(tile, at), NARROW == NONE ? (uint2)(0) : *narrowCell(tile, at));
+  return fromBits(*wideCell(tile, at), HAS_NARROW ? *narrowCell(tile, at) : (uint2)(0));
 }
 FN void writeTile(Tile tile, Place at, Elem a) {
   *wideCell(tile, at) = wideBits(a);
-  if (NARROW != NONE) *narrowCell(tile, at) = narrowBits(a);
+  if (HAS_NARROW) *narrowCell(tile, at) = narrowBits(a);
 }
 
-// Transform data comes in fours, wide parts first, so that neighbours share memory sectors. Offsets into it are
+// Transform data comes in fours, wide pieces first, so that neighbours share memory sectors. Offsets into it are
 // multiples of four.
 FN long wideByte(Place at) {
-  const long base = NARROW == NONE ? (ulong)at.index * 16 : (ulong)(at.index / 4) * 96 + at.index % 4 * 16;
+  const long base = HAS_NARROW ? (ulong)(at.index / 4) * 96 + at.index % 4 * 16 : (ulong)at.index * 16;
   return base + (long)at.offset * ELEM_BYTES;
 }
 FN long narrowByte(Place at) {
@@ -67,9 +69,9 @@ FN long narrowByte(Place at) {
 }
 
 FN Elem readData(global const uchar* data, Place at) {
-  return fromBits(streamIn16(data + wideByte(at)), NARROW == NONE ? (uint2)(0) : streamIn8(data + narrowByte(at)));
+  return fromBits(streamIn16(data + wideByte(at)), HAS_NARROW ? streamIn8(data + narrowByte(at)) : (uint2)(0));
 }
 FN void writeData(global uchar* data, Place at, Elem a) {
   streamOut16(data + wideByte(at), wideBits(a));
-  if (NARROW != NONE) streamOut8(data + narrowByte(at), narrowBits(a));
+  if (HAS_NARROW) streamOut8(data + narrowByte(at), narrowBits(a));
 }

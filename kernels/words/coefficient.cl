@@ -10,7 +10,7 @@ typedef struct {
   float risk;
 } Coefficient;
 
-#if WIDE == FP64
+#if MAIN == FP64
 // Adding this rounds to an integer, which the low bits then hold.
 #define ROUNDER 0x1.8p52
 
@@ -25,29 +25,34 @@ FN float riskOf(float worst) { return as_double((long)as_int(worst) << 32); }
 FN float riskOf(float worst) { return worst; }
 #endif
 
-#define COEFFICIENT_SPLIT (WIDE == FP64 ? 47 : 61)
+#define COEFFICIENT_SPLIT (MAIN == FP64 ? 47 : 61)
 
 // A pair of fields gives a remainder modulo one prime, and from the other part the quotient.
 FN Coefficient coefficientOf(Real x, Real inverseWeight) {
-#if WIDE == FP64 && NARROW == NONE
-  return rounded(WIDE_OF(x), WIDE_OF(inverseWeight));
-#elif WIDE == FP64
-  const int remainder = rotate31(NARROW_OF(x), NARROW_OF(inverseWeight));
-  const Coefficient quotient = rounded(fma(WIDE_OF(x), WIDE_OF(inverseWeight), -(double)remainder), 1.0 / M31);
+#if FUSED
+  return rounded(MAIN_OF(x), MAIN_OF(inverseWeight));
+#elif MAIN == FP64
+  const int remainder = rotate31(SECOND_OF(x), SECOND_OF(inverseWeight));
+  const Coefficient quotient = rounded(fma(MAIN_OF(x), MAIN_OF(inverseWeight), -(double)remainder), 1.0 / M31);
   return (Coefficient){((quotient.low & 0xffff) << 31) + remainder - quotient.low, quotient.low >> 16, quotient.risk};
+#elif MAIN == GF31
+  const int remainder = rotate31(MAIN_OF(x), MAIN_OF(inverseWeight));
+  // Adding 1.5 * 2^23 rounds to an integer, which the low bits then hold.
+  const float estimate = fma(SECOND_OF(x), SECOND_OF(inverseWeight), -(float)remainder);
+  const float sum = fma(estimate, 1.0f / M31, 0x1.8p23f), error = fma(estimate, 1.0f / M31, 0x1.8p23f - sum);
+  return (Coefficient){mulAddWide(as_int(sum) - as_int(0x1.8p23f), M31, remainder), 0, fabs(error)};
 #else
-  const long remainder = wideWeigh(WIDE_OF(x), WIDE_OF(inverseWeight));
-#if NARROW == NONE
+  const long remainder = gf61Weigh(MAIN_OF(x), MAIN_OF(inverseWeight));
+#if SECOND == NONE
   return (Coefficient){remainder, 0, fabs((float)(int)(remainder >> 32)) * 0x1p-29f};
-#elif NARROW == FP32
-  const float estimate = fma(NARROW_OF(x), NARROW_OF(inverseWeight) * 0x1p-61f, (int)(remainder >> 32) * -0x1p-29f);
+#elif SECOND == FP32
+  const float estimate = fma(SECOND_OF(x), SECOND_OF(inverseWeight) * 0x1p-61f, (int)(remainder >> 32) * -0x1p-29f);
   const int quotient = convert_int_rte(estimate);
   return (Coefficient){remainder - quotient, quotient, fabs(estimate - quotient)};
 #else
   // The inverse of 2^61 - 1 modulo 2^31 - 1 is -2.
-  const uint difference = narrowSub(modulo31(remainder), rotate31(NARROW_OF(x), NARROW_OF(inverseWeight)));
-  const uint twice = narrowAdd(difference, difference);
-  const int quotient = twice > M31 / 2 ? twice - M31 : twice;
+  const int difference = gf31Sub(modulo31(remainder), rotate31(SECOND_OF(x), SECOND_OF(inverseWeight)));
+  const int quotient = gf31Centred(gf31Add(difference, difference));
   return (Coefficient){remainder - quotient, quotient, fabs((float)quotient) * 0x1p-31f};
 #endif
 #endif

@@ -67,8 +67,8 @@ public:
     return bits(multiply({numerator, 0}, inverse(denominator)));
   }
   Bits weight(std::int64_t k, std::uint32_t /*divisor*/) const override {
-    const std::uint64_t shift = (k % std::int64_t{Exponent} + Exponent) * rootOfTwo_ % Exponent;
-    return {shift, (Exponent - shift) % Exponent};
+    const std::uint64_t inverse = (Exponent - k % std::int64_t{Exponent}) * rootOfTwo_ % Exponent;
+    return {Exponent - inverse, inverse};
   }
 
 private:
@@ -113,9 +113,9 @@ private:
 
   Number rootPower(std::uint32_t k) const { return multiply(high_[k / lowPowers], low_[k % lowPowers]); }
 
-  // The wide kernels want the signed value nearest to zero.
+  // The kernels want the signed value nearest to zero.
   static Bits bits(Number z) {
-    const auto centred = [](std::uint64_t x) { return Exponent == 61 && x > q / 2 ? x - q : x; };
+    const auto centred = [](std::uint64_t x) { return x > q / 2 ? x - q : x; };
     return {centred(z.re), centred(z.im)};
   }
 
@@ -141,19 +141,20 @@ std::unique_ptr<const PartConstants> makePart(Arithmetic arithmetic, std::uint32
   }
 }
 
-std::uint64_t narrowWord(const ElemBits& elem) { return std::uint64_t{elem.narrow[1]} << 32 | elem.narrow[0]; }
+std::uint64_t joined(std::uint64_t low, std::uint64_t high) { return high << 32 | (low & 0xffffffff); }
 
 }  // namespace
 
 FieldConstants::FieldConstants(const Field& field, std::uint32_t order)
-    : field_{field}, order_{order}, wide_{makePart(field.wide, order)}, narrow_{makePart(field.narrow, order)} {}
+    : field_{field}, order_{order}, main_{makePart(field.main, order)}, second_{makePart(field.second, order)} {}
 
 FieldConstants::~FieldConstants() = default;
 
 template <typename Get>
 ElemBits FieldConstants::ofBothParts(Get get) const {
-  const PartConstants::Bits narrow = narrow_ ? get(*narrow_) : PartConstants::Bits{};
-  return {get(*wide_), {static_cast<std::uint32_t>(narrow[0]), static_cast<std::uint32_t>(narrow[1])}};
+  const PartConstants::Bits main = get(*main_), second = second_ ? get(*second_) : PartConstants::Bits{};
+  if (field_.main == Arithmetic::gf31) return {{joined(main[0], second[0]), joined(main[1], second[1])}, 0};
+  return {main, joined(second[0], second[1])};
 }
 
 ElemBits FieldConstants::root(std::int64_t k, std::uint32_t divisor) const {
@@ -184,8 +185,8 @@ void FieldConstants::defineButterflies(Defines& defines, const std::set<std::uin
   for (const std::uint32_t quarters : {8, 2, 1}) {
     scalars.push_back(ofBothParts([&](const PartConstants& part) { return part.fraction(quarters, 4); }));
   }
-  defines.set("WIDE", static_cast<int>(field_.wide));
-  defines.set("NARROW", static_cast<int>(field_.narrow));
+  defines.set("MAIN", static_cast<int>(field_.main));
+  defines.set("SECOND", static_cast<int>(field_.second));
   defines.set("ROOTS", constantList(roots));
   defines.set("ROOT_OFFSETS", fmt::join(offsets, ","));
   defines.set("SCALARS", constantList(scalars));
@@ -193,8 +194,7 @@ void FieldConstants::defineButterflies(Defines& defines, const std::set<std::uin
 
 std::string constantList(const std::vector<ElemBits>& elems) {
   std::string list;
-  for (const ElemBits& elem : elems)
-    list += fmt::format("{:#x},{:#x},{:#x},", elem.wide[0], elem.wide[1], narrowWord(elem));
+  for (const ElemBits& elem : elems) list += fmt::format("{:#x},{:#x},{:#x},", elem.wide[0], elem.wide[1], elem.narrow);
   return list;
 }
 
@@ -202,8 +202,8 @@ std::vector<std::uint64_t> tableWords(const Field& field, const std::vector<Elem
   std::vector<std::uint64_t> words;
   words.reserve(elems.size() * field.elemBytes() / 8);
   for (const ElemBits& elem : elems) words.insert(words.end(), elem.wide.begin(), elem.wide.end());
-  if (field.narrow != Arithmetic::none) {
-    for (const ElemBits& elem : elems) words.push_back(narrowWord(elem));
+  if (field.elemBytes() > 16) {
+    for (const ElemBits& elem : elems) words.push_back(elem.narrow);
   }
   return words;
 }

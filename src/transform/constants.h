@@ -12,9 +12,10 @@
 
 namespace tyto {
 
+// The two pieces of kernels/field/storage.cl.
 struct ElemBits {
   std::array<std::uint64_t, 2> wide;
-  std::array<std::uint32_t, 2> narrow;
+  std::uint64_t narrow;
 };
 
 class PartConstants;
@@ -41,7 +42,7 @@ private:
 
   const Field& field_;
   std::uint32_t order_;
-  std::unique_ptr<const PartConstants> wide_, narrow_;
+  std::unique_ptr<const PartConstants> main_, second_;
 };
 
 // As constantElem reads them.

@@ -59,7 +59,7 @@ std::map<std::uint32_t, CrossShape> crossShapes(const Plan& plan, std::uint32_t 
   const Field& field = *plan.field;
   std::map<std::uint32_t, CrossShape> shapes;
   Radices radices;
-  listRadices(field, localBytes / (2 * field.elemBytes()), field.narrow == Arithmetic::none ? 16 : 12, radices, shapes);
+  listRadices(field, localBytes / (2 * field.elemBytes()), field.elemBytes() == 16 ? 16 : 12, radices, shapes);
   for (auto shape = shapes.begin(); shape != shapes.end();) {
     shape = fitGroups(shape->second, plan, localBytes) ? std::next(shape) : shapes.erase(shape);
   }

@@ -16,7 +16,7 @@ using enum Arithmetic;
 constexpr std::array fields{
     Field{"fp64", fp64, none, 18.1, 0.28},      Field{"fp64+gf31", fp64, gf31, 33.6, 0.28},
     Field{"gf61+gf31", gf61, gf31, 39.1, 0.25}, Field{"gf61+fp32", gf61, fp32, 34.0, 0.28},
-    Field{"gf61", gf61, none, 23.6, 0.25},
+    Field{"gf61", gf61, none, 23.6, 0.25},      Field{"gf31+fp32", gf31, fp32, 19.0, 0.28},
 };
 
 // The largest odd order that the butterflies can use. In floating point every order has roots.
@@ -29,7 +29,7 @@ bool hasOddOrder(Arithmetic arithmetic, std::uint64_t order) {
 
 bool Field::hasRootsOfOrder(std::uint64_t order) const {
   const std::uint64_t odd = order >> std::countr_zero(order);
-  return hasOddOrder(wide, odd) && hasOddOrder(narrow, odd);
+  return hasOddOrder(main, odd) && hasOddOrder(second, odd);
 }
 
 double Field::maxBitsPerWord(std::uint32_t words) const {

@@ -12,13 +12,13 @@ enum class Arithmetic { none, fp64, gf61, gf31, fp32 };
 
 struct Field {
   std::string_view name;
-  Arithmetic wide, narrow;
+  Arithmetic main, second;
   // The longest words, on average, at 2^23 words, and what each doubling of the length takes off.
   double bitsAtReference, bitsPerDoubling;
 
-  bool fused() const { return wide == Arithmetic::fp64 && narrow == Arithmetic::none; }
-  bool needsFp64() const { return wide == Arithmetic::fp64; }
-  unsigned elemBytes() const { return narrow == Arithmetic::none ? 16 : 24; }
+  bool fused() const { return main == Arithmetic::fp64 && second == Arithmetic::none; }
+  bool needsFp64() const { return main == Arithmetic::fp64; }
+  unsigned elemBytes() const { return second == Arithmetic::none || main == Arithmetic::gf31 ? 16 : 24; }
   bool hasRootsOfOrder(std::uint64_t order) const;
 
   double maxBitsPerWord(std::uint32_t words) const;

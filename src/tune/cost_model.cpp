@@ -44,9 +44,9 @@ PartCost partCost(const Capabilities& device, Arithmetic arithmetic) {
 }
 
 PartCost fieldCost(const Capabilities& device, const Field& field) {
-  const PartCost wide = partCost(device, field.wide), narrow = partCost(device, field.narrow);
-  return {wide.level + narrow.level, wide.product + narrow.product, wide.oddTerm + narrow.oddTerm,
-          wide.words + narrow.words};
+  const PartCost main = partCost(device, field.main), second = partCost(device, field.second);
+  return {main.level + second.level, main.product + second.product, main.oddTerm + second.oddTerm,
+          main.words + second.words};
 }
 
 // For each point of a butterfly, with `products` twiddle multiplications for each input but the first.

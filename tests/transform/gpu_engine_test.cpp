@@ -53,6 +53,7 @@ INSTANTIATE_TEST_SUITE_P(
                    Workload::squareAndTriple},
         EngineCase{"fp64+gf31:4x2x2:1:3x4:TAIL_PAIRS=2,FUSION=1,RING=2", Load::mostBits},
         EngineCase{"gf61+gf31:2x4x2:1:7x4:FUSION=1,LINE_STAGES=2", Load::mostBits, Workload::squareAndTriple},
+        EngineCase{"gf31+fp32:4x4x2:1:3x4:FUSION=2,DERIVE=1", Load::mostBits, Workload::squareAndTriple},
         EngineCase{"gf61+fp32:4x4:1:4x4", Load::mostBits}, EngineCase{"gf61:4x4:1:5x4", Load::fewestBits}));
 
 // Every radix that a plan may be given, and one or two middle passes.
