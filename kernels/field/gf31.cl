@@ -19,13 +19,12 @@ FN int gf31Centred(int a) {
 // Products are doubled, which puts the bits that wrap round into the upper word. That must lie in [-M31, 0]; a multiple
 // of the modulus brings it there from one product, and a reduction from two.
 FN int fromTwice(int upper, uint lower) { return upper + (int)(lower >> 1); }
-FN int fromBiased(ulong twice) { return fromTwice(twice >> 32, twice); }
-#define PRODUCT_BIAS (-((long)M31 << 31))
 
-FN int gf31Mul(int a, int b) { return fromBiased(mulAddWide(a, 2 * gf31Centred(b), PRODUCT_BIAS)); }
-FN int gf31MulAdd(int a, int b, int c) {
-  return fromBiased(mulAddWide(a, 2 * gf31Centred(b), mulAddWide(c, 2, PRODUCT_BIAS)));
+FN int gf31Mul(int a, int b) {
+  const ulong twice = mulAddWide(a, 2 * gf31Centred(b), -((long)M31 << 31));
+  return fromTwice(twice >> 32, twice);
 }
+FN int gf31MulAdd(int a, int b, int c) { return gf31Add(gf31Mul(a, b), c); }
 FN int gf31MulSum(int a, int b, int c, int d) {
   const ulong twice = mulAddWide(a, 2 * b, mulWide(c, 2 * d));
   const uint upper = twice >> 32;
@@ -33,18 +32,15 @@ FN int gf31MulSum(int a, int b, int c, int d) {
 }
 FN int gf31MulDiff(int a, int b, int c, int d) { return gf31MulSum(a, b, c, -d); }
 
+FN int rotate31(int a, uint bits) { return fromTwice(a >> (31 - bits), (uint)a << bits << 1); }
+
 // 1 / sqrt(2) is 2^15.
-FN int gf31SumOverRootTwo(int a, int b) {
-  return fromBiased(mulAddWide(a, 1 << 16, mulAddWide(b, 1 << 16, PRODUCT_BIAS)));
-}
-FN int gf31DiffOverRootTwo(int a, int b) {
-  return fromBiased(mulAddWide(a, 1 << 16, mulAddWide(b, -65536, PRODUCT_BIAS)));
-}
+FN int gf31SumOverRootTwo(int a, int b) { return rotate31(gf31Add(a, b), 15); }
+FN int gf31DiffOverRootTwo(int a, int b) { return rotate31(gf31Sub(a, b), 15); }
 FN int gf31Pick(int ifFloat, int ifExact) { return ifExact; }
 
 // For |a| < 2^61.
 FN int modulo31(long a) { return gf31Add((int)a & M31, a >> 31); }
-FN int rotate31(int a, uint bits) { return (a >> (31 - bits)) + (int)((uint)a << bits & M31); }
 
 // A weight is a power of two, held as its exponent, from 0 to 31. In tables the inverse has no 31 and the weight no 0.
 FN int gf31JoinWeights(int a, int b, int shift) {

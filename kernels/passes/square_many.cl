@@ -5,7 +5,7 @@
 
 // What a group remembers between jobs. Registers are too scarce for it.
 typedef struct {
-  uint ticket, jobsDone, risk, bit;
+  uint ticket, jobsDone, risk, bit, pass, start;
 } Memory;
 
 typedef struct {
@@ -70,9 +70,30 @@ squareMany(global uchar* data, global const ulong2* restrict tables, global uint
   DECLARE_TILE(tile, TILE_ELEMS);
   local Memory memory;
   const Launch launch = {data, tables, control, tile, &memory, firstDone - firstTicket, stagger};
-  if (freshLocalId() == 0) memory = (Memory){atomic_inc(control + NEXT_TICKET), 0, 0, bit};
+  if (freshLocalId() == 0) memory = (Memory){atomic_inc(control + NEXT_TICKET), 0, 0, bit, 0, firstTicket};
   syncGroup();
   float worst = 0;
+#ifdef X_MEM
+  while (memory.pass < 2 * squarings) {
+    const Step step = builtStep(triples >> memory.pass / 2 & 1 ? 3 : 1, memory.bit);
+    if (memory.pass % 2 == 0) {
+      runJobs(launch, CARRY_PASS, memory.start, step, &worst);
+      if (AHEAD & 4)
+        expectTile((Job){TAIL_PASS, memory.ticket - memory.start - CARRY_JOBS, freshLocalId(), tile, tables}, data);
+    } else {
+      runJobs(launch, TAIL_PASS, memory.start, step, &worst);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    if (freshLocalId() == 0) {
+      const bool carried = memory.pass++ % 2 == 0;
+      memory.start += carried ? CARRY_JOBS : TAIL_JOBS;
+      if (step.bit != NO_BIT && carried) memory.bit = (2 * (ulong)step.bit + EXPONENT - 1) % EXPONENT;
+      awaitJobsBelow(launch, memory.start);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  }
+  if (0)
+#endif
   for (uint i = 0, start = firstTicket; i < 2 * squarings; ++i) {
     const Step step = builtStep(triples >> i / 2 & 1 ? 3 : 1, memory.bit);
     if (i % 2 == 0) {

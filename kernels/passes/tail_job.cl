@@ -6,29 +6,19 @@
 
 #include "fft/stages.cl"
 
-enum { FROM_SPECTRUM = 1, TO_SPECTRUM = 2, TO_LINES = 4, SQUARE = 8, MULTIPLY = 16 };
+enum { FROM_SPECTRUM = 1, TO_SPECTRUM = 2, TO_LINES = 4, SQUARE = 8, MULTIPLY = 16, TIMES_KEPT = 32, TO_KEPT = 64 };
 
-// Lane i of job j's part of a spectrum is point first + j * step + i of its buffer.
-typedef struct {
-  global uchar* data;
-  uint first, step;
-} Spectrum;
-
+// A spectrum is read or written, or kept, before the product.
 typedef struct {
   uint mode;
-  Spectrum spectrum;  // read or written as the mode says; written before the product
-  Spectrum factor;
+  global uchar* spectrum;
+  uint firstLane;              // of the job, in that buffer
+  global const uchar* factor;  // a whole spectrum, job after job
+  Elem* kept;                  // the work-item's own lanes
 } TailWork;
 
-FN Place lanePlace(Job job, Spectrum spectrum, uint b, uint side, uint r) {
-  const uint lane = (2 * r + side) * TAIL_PAIRS * innerBlocks(TAIL_PASS) + b;
-  return (Place){spectrum.first + job.index * spectrum.step + lane, 0};
-}
-
-// Asks the cache for the lanes of job `index`.
-FN void expectStrip(Job job, Spectrum spectrum, uint index) {
-  const Place first = {spectrum.first + index * spectrum.step, 0};
-  if (index < TAIL_JOBS) expectRange(spectrum.data + wideByte(first), tailTileElems() * ELEM_BYTES, job.me);
+FN Place lanePlace(uint firstLane, uint b, uint side, uint r) {
+  return (Place){firstLane + (2 * r + side) * TAIL_PAIRS * innerBlocks(TAIL_PASS) + b, 0};
 }
 
 // A square needs no s: each side becomes its own square less (1 + X) (a - b)^2 / 4. Output r is at x times a root.
@@ -69,18 +59,25 @@ FN void changeBasis(Job job, uint b, Elem u[2][MAX_INNER], bool back) {
 
 FN void workOnSpectrum(Job job, TailWork work, uint b, Elem u[2][MAX_INNER]) {
   if (work.mode & FROM_SPECTRUM) {
-    FOR_EACH_LANE (side, r) u[side][r] = readData(work.spectrum.data, lanePlace(job, work.spectrum, b, side, r));
+    FOR_EACH_LANE (side, r) u[side][r] = readData(work.spectrum, lanePlace(work.firstLane, b, side, r));
   } else {
     changeBasis(job, b, u, false);
   }
   if (work.mode & TO_SPECTRUM) {
-    FOR_EACH_LANE (side, r) writeData(work.spectrum.data, lanePlace(job, work.spectrum, b, side, r), u[side][r]);
+    FOR_EACH_LANE (side, r) writeData(work.spectrum, lanePlace(work.firstLane, b, side, r), u[side][r]);
+  }
+  // An index that the compiler cannot see through puts the lanes in memory at once, which beats spilling them.
+  if (FIXED_MODE && work.mode & TO_KEPT) {
+    FOR_EACH_LANE (side, r) work.kept[opaque(0) + i] = u[side][r];
+  }
+  if (FIXED_MODE && work.mode & TIMES_KEPT) {
+    FOR_EACH_LANE (side, r) u[side][r] = mul(u[side][r], work.kept[i]);
   }
   if (work.mode & SQUARE)
     FOR_EACH_LANE (side, r) u[side][r] = square(u[side][r]);
   if (work.mode & MULTIPLY) {
     FOR_EACH_LANE (side, r) {
-      u[side][r] = mul(u[side][r], readData(work.factor.data, lanePlace(job, work.factor, b, side, r)));
+      u[side][r] = mul(u[side][r], readData(work.factor, lanePlace(job.index * tailTileElems(), b, side, r)));
     }
   }
   if (work.mode & TO_LINES) changeBasis(job, b, u, true);
@@ -97,6 +94,7 @@ FN void tailInnerStage(Job job, TailWork work) {
       squareSides(u, w[1]);
     } else {
       workOnSpectrum(job, work, b, u);
+      work.kept += 2 * innerRadix(TAIL_PASS);
     }
     if (work.mode & TO_LINES) {
       secondInnerStage(job, b, 0, u[0]);

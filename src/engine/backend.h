@@ -18,6 +18,7 @@ struct EngineRequest {
   double spareBits = 0;        // per word, beyond what a squaring needs: room to sum products before a carry
   bool cautious = false;       // the plainest kernels, with no waiting between work-groups: for after repeated errors
   Workload workload = Workload::square;
+  unsigned sharers = 1;  // engines of about this size that will run on the device at once
 };
 
 class Backend {

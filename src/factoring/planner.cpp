@@ -6,7 +6,7 @@
 namespace tyto {
 namespace {
 
-constexpr std::uint64_t workingResidues = 15;
+constexpr std::uint64_t workingResidues = 14;
 constexpr std::uint32_t maxOddPart = 45;   // of the number of roots: it is built up one root at a time
 constexpr std::uint32_t maxPasses = 8192;  // of a new plan; every save lists them
 constexpr double powerCost = 80;           // squarings for a power with an exponent of the usual size

@@ -2,19 +2,20 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace tyto {
 namespace {
 
 constexpr std::size_t maxCrossStages = 4;
 
-// For each length, the descending list of radices with the fewest stages, and then the smallest first radix.
+// For each length, the descending list of coprime radices with the fewest stages, and then the smallest first radix.
 void listRadices(const Field& field, std::uint32_t mostLength, std::uint32_t mostRadix, Radices& radices,
                  std::map<std::uint32_t, CrossShape>& shapes) {
   for (std::uint32_t radix = 2; radix <= mostRadix; ++radix) {
     radices.push_back(radix);
     const std::uint32_t length = product(radices);
-    if (radix != 13 && length <= mostLength && field.hasRootsOfOrder(length)) {
+    if (std::gcd(radix, length / radix) == 1 && length <= mostLength && field.hasRootsOfOrder(length)) {
       const auto known = shapes.find(length);
       if (radices.size() > 1 && (known == shapes.end() || radices.size() < known->second.radices.size())) {
         shapes[length] = {radices};
@@ -35,12 +36,12 @@ bool fitGroups(CrossShape& shape, const Plan& plan, std::uint32_t localBytes) {
 
   const auto groupsThatFit = [&] { return localBytes / (shape.tileElems() * plan.field->elemBytes()); };
   const auto groupsWanted = [&] { return shape.lanes > 4 ? 3U : shape.lanes > 2 ? 2U : 1U; };
-  shape.lanes = 32;
+  shape.lanes = shape.length() < 32 ? 32 : shape.length() < 64 ? 16 : 8;
   while (shape.lanes > 1 && (plan.stripLanes() % shape.lanes != 0 || groupsThatFit() < groupsWanted()))
     shape.lanes /= 2;
   if (groupsThatFit() == 0) return false;
 
-  shape.registers = plan.field->fused() && shape.radices.back() <= 10 ? 128 : 168;
+  shape.registers = plan.field->elemBytes() == 16 && shape.radices.back() <= 10 ? 128 : 168;
   const std::uint32_t resident = 65536 / shape.registers / 32;  // warps in a compute unit
   const std::uint32_t mostWarps = plan.ptx != 0 ? resident / std::min(groupsThatFit(), 3U) : 8;
   const std::uint32_t warps = (shape.lanes * shape.length() / smallest + 31) / 32;
@@ -53,13 +54,13 @@ bool fitGroups(CrossShape& shape, const Plan& plan, std::uint32_t localBytes) {
 }  // namespace
 
 // Three transforms, and a charge for short runs in memory; fitted to an H100.
-double CrossShape::cost() const { return 2 + length() * (0.15 / lanes + 0.075 * std::log2(length())); }
+double CrossShape::cost() const { return 2 + length() * (0.2 + 0.7 / lanes + 0.018 * std::log2(length())); }
 
 std::map<std::uint32_t, CrossShape> crossShapes(const Plan& plan, std::uint32_t localBytes) {
   const Field& field = *plan.field;
   std::map<std::uint32_t, CrossShape> shapes;
   Radices radices;
-  listRadices(field, localBytes / (2 * field.elemBytes()), field.elemBytes() == 16 ? 16 : 12, radices, shapes);
+  listRadices(field, localBytes / (2 * field.elemBytes()), 16, radices, shapes);
   for (auto shape = shapes.begin(); shape != shapes.end();) {
     shape = fitGroups(shape->second, plan, localBytes) ? std::next(shape) : shapes.erase(shape);
   }

@@ -9,7 +9,7 @@
 namespace tyto {
 
 struct CrossShape {
-  Radices radices;  // outer stage first
+  Radices radices;  // coprime, outer stage first
   std::uint32_t lanes = 1;
   std::uint32_t threads = 32;
   std::uint32_t registers = 0;  // of a work-item: an inner butterfly of both sequences fits
@@ -21,7 +21,8 @@ struct CrossShape {
   double cost() const;  // in squarings
 };
 
-// By length: all that the plan's field has roots for, and of which one lane fits in `localBytes`.
+// By length: all products of such radices that the plan's field has roots for, and of which one lane fits in
+// `localBytes`.
 std::map<std::uint32_t, CrossShape> crossShapes(const Plan& plan, std::uint32_t localBytes);
 
 }  // namespace tyto

@@ -24,7 +24,7 @@ const Buffer& GpuEngine::asWords(Value& x) {
 
 // From words or a product, which it may overwrite.
 Buffer GpuEngine::takeLines(Value& x) {
-  const bool inPlace = x.form == Form::product && x.buffer.use_count() == 1;
+  const bool inPlace = x.form == Form::product && Transform::hasOneHolder(x.buffer);
   Buffer lines = inPlace ? x.buffer : transform_.acquire();
   if (x.form == Form::words) {
     transform_.wordsToLines(lines, x.buffer);
@@ -34,11 +34,11 @@ Buffer GpuEngine::takeLines(Value& x) {
   return lines;
 }
 
-void GpuEngine::throughTail(Value& x, std::uint32_t mode, const SpectrumAt& factor) {
+void GpuEngine::throughTail(Value& x, std::uint32_t mode, const Buffer& factor) {
   const bool transformed = x.form == Form::spectrum;
   Buffer lines = transformed ? transform_.acquire() : takeLines(x);
-  transform_.tail(lines, mode | toProduct | (transformed ? fromSpectrum : 0U),
-                  transformed ? transform_.wholeSpectrum(x.buffer) : SpectrumAt{}, factor);
+  transform_.tail(mode | toProduct | (transformed ? fromSpectrum : 0U),
+                  {lines, transformed ? transform_.wholeSpectrum(x.buffer) : SpectrumAt{}, factor});
   x = {std::move(lines), Form::product};
 }
 
@@ -106,14 +106,14 @@ Multiplier GpuEngine::prepare(const Residue& y) {
   Value& value = valueOf(y);
   if (value.form != Form::spectrum) {
     Buffer spectrum = transform_.acquire();
-    transform_.tail(takeLines(value), toSpectrum, transform_.wholeSpectrum(spectrum));
+    transform_.tail(toSpectrum, {takeLines(value), transform_.wholeSpectrum(spectrum)});
     value = {std::move(spectrum), Form::spectrum};
   }
   return std::make_unique<Value>(value);
 }
 
 void GpuEngine::multiply(Residue& x, const Multiplier& y) {
-  throughTail(valueOf(x), multiplies, transform_.wholeSpectrum(static_cast<const Value&>(*y).buffer));
+  throughTail(valueOf(x), multiplies, static_cast<const Value&>(*y).buffer);
 }
 
 std::unique_ptr<Spectra> GpuEngine::spectra() { return std::make_unique<GpuSpectra>(*this, localBytes_); }

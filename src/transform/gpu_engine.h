@@ -32,6 +32,7 @@ public:
   void multiply(Residue& x, const Multiplier& y) override;
 
   void setExpendable(bool expendable) { transform_.queue().setExpendable(expendable); }
+  void releaseIdleBuffers() { transform_.releaseIdleBuffers(); }
   Health health() override { return transform_.health(); }
   std::unique_ptr<Spectra> spectra() override;
 
@@ -49,7 +50,7 @@ private:
   const Buffer& asWords(Value& x);
   Buffer takeLines(Value& x);
   // Replaces x by the product that the tail pass makes of it in this mode.
-  void throughTail(Value& x, std::uint32_t mode, const SpectrumAt& factor = {});
+  void throughTail(Value& x, std::uint32_t mode, const Buffer& factor = {});
   void run(Value& x, std::uint64_t count, Steps steps);
   void combine(Value& x, Value& y, bool subtracts);
 

@@ -8,25 +8,19 @@
 namespace tyto {
 namespace {
 
-// As twistsOf in cross.cl reads it.
-std::vector<ElemBits> crossTable(const FieldConstants& constants, const CrossShape& shape, Defines& defines) {
-  const PassShape stages{shape.radices, 1};
-  std::vector<ElemBits> table{constants.root(0, shape.length())};
-  std::vector<std::size_t> offsets;
-  for (std::size_t stage = 0; stage < shape.radices.size(); ++stage) {
-    const std::int64_t blocks = stages.blocks(stage), stride = stages.stride(stage);
-    for (const bool inverse : {false, true}) {
-      offsets.push_back(table.size());
-      for (std::uint32_t power = 1; power < shape.radices[stage]; power *= 2) {
-        for (std::int64_t i = 0; i < (inverse ? stride : blocks); ++i) {
-          const std::int64_t k = inverse ? -i * blocks : frequencyOf(i, std::span{shape.radices}.first(stage)) * stride;
-          table.push_back(constants.root(k * power));
-        }
-      }
+// The maps as the kernel reads them. A step along any of its dimensions is that many times the other radices along the
+// sequences, so positions add up as the indices do.
+std::vector<std::uint32_t> crossMaps(const Convolution& convolution, const CrossShape& shape) {
+  const std::uint32_t length = shape.length();
+  std::vector<std::uint32_t> entries;
+  for (const auto* map : {&convolution.left, &convolution.right, &convolution.output}) {
+    for (std::uint32_t position = 0; position < length; ++position) {
+      std::uint32_t index = 0, stride = length;
+      for (const std::uint32_t radix : shape.radices) index += position / (stride /= radix) % radix * (length / radix);
+      entries.push_back((*map)[index % length]);
     }
   }
-  defines.set("CROSS_TWIST_OFFSETS", fmt::join(offsets, ","));
-  return table;
+  return entries;
 }
 
 }  // namespace
@@ -48,22 +42,28 @@ std::vector<std::uint32_t> GpuSpectra::lengths() const {
   return all;
 }
 
+std::uint32_t GpuSpectra::lanesInPart(std::uint32_t part) const {
+  const Plan& plan = transform_.plan();
+  const auto jobsBelow = [&](std::uint32_t end) { return std::min(end * jobsInPart(), plan.tailJobs()); };
+  return (jobsBelow(part + 1) - jobsBelow(part)) * plan.stripLanes();
+}
+
 void GpuSpectra::allocate(std::uint32_t slots) {
   parts_ = {};
   slots_ = slots;
   Device& device = transform_.device();
-  const std::uint64_t indexable = (std::uint64_t{1} << 32) * transform_.plan().field->elemBytes();
-  if (slotsInPart(0) * bytesPerSlot() > std::min(device.info().maxBufferBytes, indexable)) {
+  const std::uint64_t elemBytes = transform_.plan().field->elemBytes();
+  if (slots * elemBytes * lanesInPart(0) > std::min(device.info().maxBufferBytes, elemBytes << 32)) {
     throw DeviceMemoryError{fmt::format("{} has no buffers for {} spectra", device.info().name, slots)};
   }
   std::array<Buffer, 4> parts;
-  for (std::uint32_t part = 0; part < 4; ++part) parts[part] = device.allocate(slotsInPart(part) * bytesPerSlot());
+  for (std::uint32_t part = 0; part < 4; ++part) parts[part] = device.allocate(slots * elemBytes * lanesInPart(part));
   parts_ = std::move(parts);
 }
 
 SpectrumAt GpuSpectra::slotAt(std::uint32_t slot) const {
   const std::uint32_t strip = transform_.plan().stripLanes();
-  return {parts_[slot % 4], slot / 4 * strip, slotsInPart(slot % 4) * strip};
+  return {parts_, jobsInPart(), slot * strip, slots_ * strip};
 }
 
 Buffer GpuSpectra::takeLines(Value& x) {
@@ -73,27 +73,30 @@ Buffer GpuSpectra::takeLines(Value& x) {
 
 void GpuSpectra::store(std::uint32_t slot, const Residue& x) {
   Value copy = GpuEngine::valueOf(x);
-  transform_.tail(takeLines(copy), toSpectrum, slotAt(slot));
+  transform_.tail(toSpectrum, {takeLines(copy), slotAt(slot)});
 }
 
 Residue GpuSpectra::load(std::uint32_t slot) {
   Buffer product = transform_.acquire();
-  transform_.tail(product, fromSpectrum | toProduct, slotAt(slot));
+  transform_.tail(fromSpectrum | toProduct, {product, slotAt(slot)});
   auto value = std::make_unique<Value>(std::move(product), GpuEngine::Form::product);
   value->step.sum = true;
   return value;
 }
 
-void GpuSpectra::keepAndMultiply(Value& x, const SpectrumAt& spectrum, const SpectrumAt& factor) {
-  Buffer lines = takeLines(x);
-  transform_.tail(lines, toSpectrum | multiplies | toProduct, spectrum, factor);
-  x = {std::move(lines), GpuEngine::Form::product};
+void GpuSpectra::storeAndAdvance(std::uint32_t slot, Residue& term, Residue& ratio, const Multiplier& growth) {
+  Value &x = GpuEngine::valueOf(term), &y = GpuEngine::valueOf(ratio);
+  const TailOperands operands{takeLines(x), slotAt(slot), static_cast<Value&>(*growth).buffer, takeLines(y)};
+  transform_.tail(timesPartner | toSpectrum | multiplies | toProduct, operands);
+  x = {operands.lines, GpuEngine::Form::product};
+  y = {operands.partner, GpuEngine::Form::product};
 }
 
-void GpuSpectra::storeAndAdvance(std::uint32_t slot, Residue& term, Residue& ratio, const Multiplier& growth) {
-  const SpectrumAt oldRatio = transform_.wholeSpectrum(transform_.acquire());
-  keepAndMultiply(GpuEngine::valueOf(ratio), oldRatio, transform_.wholeSpectrum(static_cast<Value&>(*growth).buffer));
-  keepAndMultiply(GpuEngine::valueOf(term), slotAt(slot), oldRatio);
+void GpuSpectra::multiplyBySlot(Residue& x, std::uint32_t slot) {
+  Value& value = GpuEngine::valueOf(x);
+  const TailOperands operands{.lines = takeLines(value), .partner = takeLines(GpuEngine::valueOf(load(slot)))};
+  transform_.tail(timesPartner | toProduct, operands);
+  value = {operands.lines, GpuEngine::Form::product};
 }
 
 void GpuSpectra::buildCross(const CrossShape& shape) {
@@ -101,17 +104,16 @@ void GpuSpectra::buildCross(const CrossShape& shape) {
   const std::uint32_t length = shape.length();
   const FieldConstants constants{*plan.field, length};
   Defines defines;
-  const std::vector<ElemBits> table = crossTable(constants, shape, defines);
+  defines.set("RECIPROCAL", constantList({constants.root(0, length)}));
   constants.defineButterflies(defines, {shape.radices.begin(), shape.radices.end()});
   defines.setUnsigned("LENGTH", length);
   defines.setUnsigned("STAGES", shape.radices.size());
   defines.setUnsigned("CROSS_RADICES", packedRadices(shape.radices));
   defines.setUnsigned("LANES", shape.lanes);
   defines.setUnsigned("STRIP_LANES", plan.stripLanes());
-  defines.setUnsigned("ALL_LANES", plan.spectrumLanes());
   defines.setUnsigned("GROUPS_AT_ONCE", shape.groups * transform_.device().info().computeUnits);
   defines.setUnsigned("TILE_ELEMS", shape.tileElems());
-  defines.setUnsigned("TABLE_ELEMS", table.size());
+  defines.setUnsigned("TABLE_ELEMS", 0);
   defines.set("PADDED", shape.padded());
   defines.set("THREADS", shape.threads);
   defines.set("PTX", plan.ptx);
@@ -120,31 +122,27 @@ void GpuSpectra::buildCross(const CrossShape& shape) {
   Device& device = transform_.device();
   const std::string options = defines.options(plan.ptx != 0 ? shape.registers : 0);
   kernel_ = Kernel{device.build(kernelSource("passes/cross.cl"), options), "crossLanes", "cross", shape.threads};
-  const std::vector<std::uint64_t> words = tableWords(*plan.field, table);
-  roots_ = device.allocate(8 * words.size(), words.data());
   maps_ = device.allocate(std::size_t{12} * length);
 }
 
 void GpuSpectra::cross(const Convolution& convolution) {
   const CrossShape& shape = shapes_.at(convolution.output.size());
-  std::vector<std::uint32_t> entries = convolution.left;
-  entries.insert(entries.end(), convolution.right.begin(), convolution.right.end());
-  entries.insert(entries.end(), convolution.output.begin(), convolution.output.end());
+  std::vector<std::uint32_t> entries = crossMaps(convolution, shape);
   if (entries.size() != entries_.size()) buildCross(shape);
   if (entries != entries_) transform_.queue().write(maps_, entries.data(), 4 * entries.size());
   entries_ = std::move(entries);
 
   // A launch has no more arithmetic than a squaring of 2^26 words.
-  const Plan& plan = transform_.plan();
-  const std::uint32_t groups = plan.spectrumLanes() / shape.lanes;
-  const std::uint32_t groupsPerLaunch = (1 << 25) / (shape.lanes * shape.length());
+  const std::uint32_t lanesPerLaunch = (1 << 25) / (shape.lanes * shape.length()) * shape.lanes;
   const std::uint64_t used = entries_.size() - std::count(entries_.begin(), entries_.end(), Convolution::none);
-  for (std::uint32_t first = 0; first < groups; first += groupsPerLaunch) {
-    const std::uint32_t count = std::min(groupsPerLaunch, groups - first);
-    transform_.queue().launch(
-        kernel_, count,
-        {parts_[0], parts_[1], parts_[2], parts_[3], slots_, maps_, convolution.rotation, roots_, first},
-        used * count * shape.lanes * plan.field->elemBytes());
+  for (std::uint32_t part = 0; part < 4; ++part) {
+    const std::uint32_t end = lanesInPart(part);
+    for (std::uint32_t first = 0; first < end; first += lanesPerLaunch) {
+      const std::uint32_t lanes = std::min(lanesPerLaunch, end - first);
+      transform_.queue().launch(kernel_, lanes / shape.lanes,
+                                {parts_[part], slots_, maps_, convolution.rotation, first, end},
+                                used * lanes * transform_.plan().field->elemBytes());
+    }
   }
 }
 

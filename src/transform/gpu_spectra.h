@@ -1,6 +1,7 @@
 // The pool of spectra on an OpenCL device. It lies in four buffers, since a device need not allow one of more than a
-// quarter of its memory. Each is laid out as [strip][slot][lane], so that a group of the tail pass finds its lanes of
-// one slot together, and a group of the convolution finds all slots of its lanes within a few pages.
+// quarter of its memory. Each has a quarter of the strips, laid out as [strip][slot][lane], so that a group of the tail
+// pass finds its lanes of one slot together, and a group of the convolution finds all slots of its lanes within a few
+// pages.
 #pragma once
 
 #include <array>
@@ -24,15 +25,15 @@ public:
   Residue load(std::uint32_t slot) override;
   void cross(const Convolution& convolution) override;
   void storeAndAdvance(std::uint32_t slot, Residue& term, Residue& ratio, const Multiplier& growth) override;
+  void multiplyBySlot(Residue& x, std::uint32_t slot) override;
 
 private:
   using Value = GpuEngine::Value;
 
-  std::uint32_t slotsInPart(std::uint32_t part) const { return (slots_ + 3 - part) / 4; }
+  std::uint32_t jobsInPart() const { return (transform_.plan().tailJobs() + 3) / 4; }
+  std::uint32_t lanesInPart(std::uint32_t part) const;
   SpectrumAt slotAt(std::uint32_t slot) const;
   Buffer takeLines(Value& x);
-  // `spectrum` <- x; x <- x * factor. One tail pass does both.
-  void keepAndMultiply(Value& x, const SpectrumAt& spectrum, const SpectrumAt& factor);
   void buildCross(const CrossShape& shape);
 
   GpuEngine& gpu_;
@@ -43,7 +44,7 @@ private:
 
   // Of the last convolution.
   Kernel kernel_;
-  Buffer roots_, maps_;
+  Buffer maps_;
   std::vector<std::uint32_t> entries_;
 };
 

@@ -70,6 +70,11 @@ bool isRadix(std::uint32_t radix) {
   return radix >= 2 && radix <= 32 && (rest == 1 || rest == 5 || rest == 7 || rest == 11 || rest == 13);
 }
 
+std::uint32_t PassShape::rounds(std::size_t stage, std::uint32_t threads, bool inWarps) const {
+  if (!inWarps) return roundsOf(butterflies(stage), threads);
+  return roundsOf(roundsOf(radices[0], threads / 32) * (butterflies(stage) / radices[0]), 32);
+}
+
 std::uint32_t Plan::tailJobs() const {
   return middleRadices.empty() ? width() / 2 / tailPairs + 1 : product(middleRadices) * rows() / tailPairs;
 }

@@ -13,6 +13,8 @@
 
 namespace tyto {
 
+constexpr std::uint32_t roundsOf(std::uint32_t items, std::uint32_t size) { return (items + size - 1) / size; }
+
 using Radices = std::vector<std::uint32_t>;
 std::uint32_t product(std::span<const std::uint32_t> radices);
 std::uint32_t packedRadices(const Radices& radices);  // a byte each, the first lowest
@@ -29,6 +31,12 @@ struct PassShape {
   std::uint32_t blocks(std::size_t stage) const { return product(std::span{radices}.first(stage)); }
   std::uint32_t innerBlocks() const { return length() / radices.back(); }
   std::uint32_t tileElems() const { return pairs * (2 * length() + innerBlocks()); }
+
+  // The points that a work-item holds at once: in the inner stage, those of two lines.
+  std::uint32_t held(std::size_t stage) const { return (stage + 1 == radices.size() ? 2 : 1) * radices[stage]; }
+  std::uint32_t butterflies(std::size_t stage) const { return 2 * pairs * length() / held(stage); }
+  // How often it does so. With `inWarps`, each warp takes whole parts of the tile.
+  std::uint32_t rounds(std::size_t stage, std::uint32_t threads, bool inWarps) const;
 };
 
 // How far the passes of a run of squarings are fused.

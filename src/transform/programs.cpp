@@ -6,10 +6,10 @@
 namespace tyto {
 namespace {
 
-const std::map<std::uint32_t, const char*> fixedTailNames{{toSpectrum, "to spectrum"},
+// The three of each point of P-1's stage 2.
+const std::map<std::uint32_t, const char*> fixedTailNames{{timesPartner | toSpectrum | multiplies | toProduct, "terms"},
                                                           {fromSpectrum | toProduct, "from spectrum"},
-                                                          {multiplies | toProduct, "multiply"},
-                                                          {toSpectrum | multiplies | toProduct, "keep, multiply"}};
+                                                          {timesPartner | toProduct, "product"}};
 
 std::string fileOf(Source source) {
   switch (source) {
@@ -72,6 +72,9 @@ ProgramText Programs::text(Source source, std::size_t variant) const {
   const bool quick = source == Source::quickCarry || source == Source::quickTail || source == Source::many;
   defines.set("ONLY_SQUARES", quick);
   defines.set("FIXED_MODE", source == Source::fixedTail ? variant : 0);
+  const std::size_t inner = plan_.tailRadices.size() - 1;
+  defines.set("KEPT_ELEMS", plan_.tail().held(inner) * plan_.tail().rounds(inner, plan_.threads, plan_.warpTeams >= 2));
+  if (source == Source::tail || source == Source::fixedTail) defines.set("AHEAD", 0);  // their operands fill the cache
   if (seesWords(source)) defineWords(defines, quick, variant == ofSum);
   return {kernelSource(fileOf(source)), defines.options(plan_.ptx != 0 && hasTile(source) ? plan_.registers() : 0)};
 }
@@ -87,7 +90,9 @@ Program Programs::program(Source source, std::size_t variant) {
   return programs_[key] = built;
 }
 
-bool Programs::hasFixedTail(std::uint32_t mode) const { return multipliesQuickly() && fixedTailNames.contains(mode); }
+bool Programs::hasFixedTail(std::uint32_t mode) const {
+  return (mode & timesPartner) != 0 || (multipliesQuickly() && fixedTailNames.contains(mode));
+}
 
 void Programs::buildAhead(bool onlyForRuns) {
   std::vector<std::future<Program>> builds;
@@ -99,7 +104,7 @@ void Programs::buildAhead(bool onlyForRuns) {
     start(Source::quickCarry), start(Source::quickTail);
   if (multipliesQuickly()) start(Source::quickCarry), start(Source::quickCarry, ofSum);
   for (const auto& fixed : fixedTailNames) {
-    if (hasFixedTail(fixed.first)) start(Source::fixedTail, fixed.first);
+    if (multipliesQuickly()) start(Source::fixedTail, fixed.first);
   }
   if (!onlyForRuns || builds.empty()) start(Source::carry), start(Source::tail);
   if (!onlyForRuns) start(Source::words);

@@ -19,7 +19,14 @@ enum class Source { words, carry, tail, quickCarry, quickTail, fixedTail, many, 
 constexpr std::size_t ofSum = 1;  // the variant of the quick carry for a sum of products
 
 // As in kernels/passes/tail_job.cl.
-enum TailMode : std::uint32_t { fromSpectrum = 1, toSpectrum = 2, toProduct = 4, squares = 8, multiplies = 16 };
+enum TailMode : std::uint32_t {
+  fromSpectrum = 1,
+  toSpectrum = 2,
+  toProduct = 4,
+  squares = 8,
+  multiplies = 16,
+  timesPartner = 32
+};
 
 struct ProgramText {
   std::string code, options;

@@ -39,7 +39,9 @@ void Transform::releaseIdleBuffers() {
   std::erase_if(pool_, [](const Buffer& buffer) { return buffer.use_count() == 1; });
 }
 
-SpectrumAt Transform::wholeSpectrum(Buffer buffer) const { return {std::move(buffer), 0, plan_.stripLanes()}; }
+SpectrumAt Transform::wholeSpectrum(Buffer buffer) const {
+  return {{std::move(buffer)}, plan_.tailJobs(), 0, plan_.stripLanes()};
+}
 
 void Transform::launchCarry(Source source, const Buffer& out, const Buffer& in, std::uint32_t mode, Step step) {
   const std::uint32_t tickets = mode == 0 ? plan_.carryJobs() : 0;
@@ -71,24 +73,36 @@ void Transform::launchMiddle(std::size_t middle, const char* entry, const Buffer
                 2 * plan_.residueBytes());
 }
 
-void Transform::launchTail(Source source, const Buffer& lines, std::uint32_t mode, const SpectrumAt& spectrum,
-                           const SpectrumAt& factor) {
+Buffer Transform::linesToTiles(const Buffer& lines, bool reads) {
   const std::size_t middles = plan_.middleRadices.size();
-  const Buffer tiles = middles == 0 ? lines : acquire();
-  for (std::size_t i = 0; i < middles && (mode & fromSpectrum) == 0; ++i) {
+  Buffer tiles = middles == 0 ? lines : acquire();
+  for (std::size_t i = 0; i < middles && reads; ++i)
     launchMiddle(i, "transposeIn", i + 1 == middles ? tiles : lines, lines);
-  }
-  queue_.launch(
-      programs_.kernel(source, "tailFused", source == Source::fixedTail ? mode : 0), plan_.tailJobs(),
-      {tiles, tables_, mode, spectrum.buffer, spectrum.first, spectrum.step, factor.buffer, factor.first, factor.step},
-      (1 + std::popcount(mode & (toSpectrum | toProduct | multiplies))) * plan_.residueBytes());
-  for (std::size_t i = middles; i > 0 && (mode & toProduct) != 0; --i) {
-    launchMiddle(i - 1, "transposeOut", lines, i == middles ? tiles : lines);
-  }
+  return tiles;
 }
 
-void Transform::tail(const Buffer& lines, std::uint32_t mode, const SpectrumAt& spectrum, const SpectrumAt& factor) {
-  launchTail(programs_.hasFixedTail(mode) ? Source::fixedTail : Source::tail, lines, mode, spectrum, factor);
+void Transform::tilesToLines(const Buffer& lines, const Buffer& tiles) {
+  const std::size_t middles = plan_.middleRadices.size();
+  for (std::size_t i = middles; i > 0; --i) launchMiddle(i - 1, "transposeOut", lines, i == middles ? tiles : lines);
+}
+
+void Transform::launchTail(Source source, std::uint32_t mode, const TailOperands& operands) {
+  const auto& [lines, spectrum, factor, partner] = operands;
+  const bool partnerChanges = partner && factor;
+  const Buffer tiles = linesToTiles(lines, (mode & fromSpectrum) == 0);
+  const Buffer partnerTiles = partner ? linesToTiles(partner, true) : nullptr;
+  const auto& parts = spectrum.parts;
+  queue_.launch(programs_.kernel(source, "tailFused", source == Source::fixedTail ? mode : 0), plan_.tailJobs(),
+                {tiles, partnerTiles, tables_, mode, parts[0], parts[1], parts[2], parts[3], spectrum.jobsInPart,
+                 spectrum.first, spectrum.step, factor},
+                (1 + std::popcount(mode & (toSpectrum | toProduct | multiplies | timesPartner)) + int{partnerChanges}) *
+                    plan_.residueBytes());
+  if ((mode & toProduct) != 0) tilesToLines(lines, tiles);
+  if (partnerChanges) tilesToLines(partner, partnerTiles);
+}
+
+void Transform::tail(std::uint32_t mode, const TailOperands& operands) {
+  launchTail(programs_.hasFixedTail(mode) ? Source::fixedTail : Source::tail, mode, operands);
 }
 
 void Transform::launchMany(const Buffer& product, std::uint32_t count, Steps& steps) {
@@ -116,10 +130,10 @@ void Transform::squareRun(const Buffer& product, std::uint64_t count, Steps& ste
       launchMany(product, static_cast<std::uint32_t>(done), steps);
     } else if (quick && plan_.fusion == fusedCarry) {
       launchCarry(Source::quickCarry, product, product, 0, steps.next());
-      launchTail(Source::quickTail, product, squares | toProduct, {}, {});
+      launchTail(Source::quickTail, squares | toProduct, {product});
     } else {
       productToLines(product, product, steps.next());
-      tail(product, squares | toProduct);
+      tail(squares | toProduct, {product});
     }
     count -= done;
   }

@@ -6,6 +6,7 @@
 
 #include <gmpxx.h>
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -18,10 +19,18 @@
 
 namespace tyto {
 
-// Lane i of tail job j's part of a spectrum is point first + j * step + i of the buffer.
+// Tail job j has its lanes of a spectrum in part j / jobsInPart, from point first + j % jobsInPart * step on.
 struct SpectrumAt {
-  Buffer buffer;
-  std::uint32_t first = 0, step = 0;
+  std::array<Buffer, 4> parts;
+  std::uint32_t jobsInPart = 1, first = 0, step = 0;
+};
+
+// What a tail pass works on. It reads `lines` unless fromSpectrum, and leaves there the product if toProduct, else
+// rubbish. With timesPartner, the spectrum of the partner's lines multiplies them, and `factor` multiplies the partner.
+struct TailOperands {
+  Buffer lines;
+  SpectrumAt spectrum = {};
+  Buffer factor = {}, partner = {};
 };
 
 class Transform {
@@ -37,6 +46,7 @@ public:
 
   // A buffer for one residue. It is used again once every copy of the handle is gone.
   Buffer acquire();
+  static bool hasOneHolder(const Buffer& buffer) { return buffer.use_count() == 2; }  // beside the pool
   void releaseIdleBuffers();
   SpectrumAt wholeSpectrum(Buffer buffer) const;
 
@@ -45,8 +55,7 @@ public:
   void productToWords(const Buffer& out, const Buffer& in, Step step);
   void productToLines(const Buffer& out, const Buffer& in, Step step);
 
-  // Reads `lines` unless fromSpectrum, and leaves there the product if toProduct, else rubbish.
-  void tail(const Buffer& lines, std::uint32_t mode, const SpectrumAt& spectrum = {}, const SpectrumAt& factor = {});
+  void tail(std::uint32_t mode, const TailOperands& operands);
 
   // Squares a product `count` times in place, with the next of `steps` before each carry.
   void squareRun(const Buffer& product, std::uint64_t count, Steps& steps);
@@ -64,8 +73,10 @@ public:
 private:
   Transform(Device& device, const Plan& plan, std::uint32_t exponent, Workload workload, Tables tables);
   void launchCarry(Source source, const Buffer& out, const Buffer& in, std::uint32_t mode, Step step);
-  void launchTail(Source source, const Buffer& lines, std::uint32_t mode, const SpectrumAt& spectrum,
-                  const SpectrumAt& factor);
+  void launchTail(Source source, std::uint32_t mode, const TailOperands& operands);
+  // The middle passes, if the plan has any, into a buffer of tiles and back.
+  Buffer linesToTiles(const Buffer& lines, bool reads);
+  void tilesToLines(const Buffer& lines, const Buffer& tiles);
   void launchMany(const Buffer& product, std::uint32_t count, Steps& steps);
   void launchMiddle(std::size_t middle, const char* entry, const Buffer& out, const Buffer& in);
   void launchOnWords(const char* entry, std::size_t items, std::initializer_list<Kernel::Argument> arguments);

@@ -9,18 +9,20 @@ namespace tyto {
 namespace {
 
 // In cycles, or in instructions for one point.
-constexpr double cyclesPerWarpInstruction = 0.56, cyclesPerLoneInstruction = 1.94;
-constexpr double roundLatency = 60, outerLatency = 135, mailLatency = 355, barrierLatency = 0.66;
-constexpr double jobLatency = 265, carryJobLatency = 565, pointLatency = 1, launchLatency = 2100;
-constexpr double exchangeInstructions = 9.6, conflictPenalty = 0.15, spillPenalty = 0.022;
-constexpr double wholeWaveShare = 0.69, raggedWaves = 0.72;
-constexpr double middleWork = 2.4;
+constexpr double cyclesPerWarpInstruction = 0.5, cyclesPerLoneInstruction = 1.87;
+constexpr double roundLatency = 46, outerLatency = 119, mailLatency = 359, barrierLatency = 1.24;
+constexpr double jobLatency = 308, carryJobLatency = 526, pointLatency = 0.73, launchLatency = 2210;
+constexpr double exchangeInstructions = 6.77, conflictPenalty = 0.362, spillPenalty = 0.0245;
+constexpr double spareRegisters = 33.3, exactRegisters = 30, carryRegisters = 7.62, twistRegisters = 0.61;
+constexpr double wholeWaveShare = 0.472, raggedWaves = 0.335;
+constexpr double crowdedShare = 0.776, crowdedPenalty = 0.404;
+constexpr double middleWork = 3.13;
 constexpr double exactOnCpu = 2;  // fitted to PoCL
-constexpr double groupOverlap = 1.42, memoryOverlap = 3;
+constexpr double groupOverlap = 1.12, memoryOverlap = 2.29;
 
 // In bytes for a compute unit and cycle.
-constexpr double cacheRate = 18.6, memoryRate = 7, middlePassShare = 0.65;
-constexpr double usableCache = 0.7, smallBlockPenalty = 0.16;
+constexpr double cacheRate = 18.4, memoryRate = 8.55, middlePassShare = 0.429;
+constexpr double usableCache = 0.7, smallBlockPenalty = 0.288;
 
 // Instructions for one complex point, on the pipe that limits the part.
 struct PartCost {
@@ -33,9 +35,9 @@ PartCost partCost(const Capabilities& device, Arithmetic arithmetic) {
     case Arithmetic::fp64:
       return {2.2 * slow, 4 * slow, slow, 8 * slow + 14.5};
     case Arithmetic::gf61:
-      return {9, 45, 14, 70};
+      return {4.2, 48, 21, 100};
     case Arithmetic::gf31:
-      return {3.5, 10, 3.5, 40};
+      return {3.1, 8.2, 3.5, 25};
     case Arithmetic::fp32:
       return {1.5, 3, 0.7, 25};
     default:
@@ -71,13 +73,12 @@ double stageCost(const Capabilities& device, const Plan& plan, const PassShape& 
   double exchange = exchangeInstructions * field.elemBytes() / 16 * (inner ? 1 : 2) * (1 + 1.0 / radix);
   // Runs that are no multiple of eight elements meet bank conflicts.
   if (!inner && 2 * shape.pairs * shape.radices.back() % 8 != 0) exchange *= 1 + conflictPenalty;
-  const double registers = (inner ? 2 : 1) * radix * field.elemBytes() / 4.0 + (field.fused() ? 38 : 68);
+  const double registers = shape.held(stage) * field.elemBytes() / 4.0 + spareRegisters + (field.main == Arithmetic::gf61 || field.elemBytes() > 16 ? exactRegisters : 0) + (!inner ? twistRegisters * radix : carries ? carryRegisters : 0);
   const double spilled = std::max(0.0, registers - (device.ptx != 0 ? plan.registers() : 128));
   return (each + exchange) * (1 + spillPenalty * spilled);
 }
 
 double blend(double a, double b, double power) { return std::pow(std::pow(a, power) + std::pow(b, power), 1 / power); }
-std::uint32_t roundsOf(std::uint32_t items, std::uint32_t size) { return (items + size - 1) / size; }
 
 // The last wave of a pass is only partly full. Tickets spread the jobs unevenly over a unit's spare groups.
 double passCycles(const Capabilities& device, const Plan& plan, JobCost job, std::uint32_t jobs) {
@@ -111,11 +112,10 @@ JobCost jobCost(const Capabilities& device, const Plan& plan, const PassShape& s
   JobCost job{0, (carries ? carryJobLatency : jobLatency) + pointLatency * points};
   for (std::size_t stage = 0; stage < shape.radices.size(); ++stage) {
     const bool inner = stage + 1 == shape.radices.size(), inWarps = warpTeams && stage > 0;
-    const std::uint32_t held = (inner ? 2 : 1) * shape.radices[stage], butterflies = points / held;
-    const std::uint32_t partsEach = roundsOf(parts, plan.threads / 32), share = partsEach * (butterflies / parts);
-    const std::uint32_t rounds = inWarps ? roundsOf(share, 32) : roundsOf(butterflies, plan.threads);
-    const std::uint32_t warpRounds = inWarps ? rounds * roundsOf(parts, partsEach) : roundsOf(butterflies, 32);
-    const double each = held * stageCost(device, plan, shape, stage, carries);
+    const std::uint32_t rounds = shape.rounds(stage, plan.threads, inWarps);
+    const std::uint32_t warpRounds =
+        inWarps ? rounds * roundsOf(parts, roundsOf(parts, plan.threads / 32)) : roundsOf(shape.butterflies(stage), 32);
+    const double each = shape.held(stage) * stageCost(device, plan, shape, stage, carries);
     job.work += cyclesPerWarpInstruction * warpRounds * each;
     job.latency += rounds * (cyclesPerLoneInstruction * each + roundLatency +
                              (stage == 0         ? outerLatency
@@ -144,6 +144,8 @@ double estimateSeconds(const Capabilities& device, const Plan& plan, JobCost car
         butterflyCost(*plan.field, fieldCost(device, *plan.field), radix, 1) * plan.words() / 128 / device.computeUnits;
     cycles += 2 * (blend(middleWork * work, contiguous * middlePassShare, memoryOverlap) + launch);
   }
+  // NVIDIA's L1 cache, which also holds the loads in flight, is what local memory leaves.
+  if (plan.ptx != 0) cycles *= 1 + crowdedPenalty * std::max(0.0, 1.0 * plan.groups * plan.localBytes() / device.localBytes - crowdedShare);
   if (!device.gpu && !plan.field->fused()) cycles *= exactOnCpu;
   return cycles / (device.gigahertz * 1e9);
 }

@@ -60,6 +60,7 @@ private:
       engine->setExpendable(true);
       const bool passed = passesSelfCheck(*engine, request.workload);
       engine->setExpendable(false);
+      engine->releaseIdleBuffers();
       if (passed) return engine;
       failure = "its kernels give wrong answers; check its cooling and overclock, or try another driver";
     } catch (const DeviceMemoryError&) {

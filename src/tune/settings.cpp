@@ -52,6 +52,7 @@ std::vector<Plan> variantsOf(const Plan& plan, const Capabilities& device) {
   }
   if (plan.ptx != 0) vary(&Plan::warpTeams, {plan.warpTeams ^ 1, plan.warpTeams ^ 2});
   if (plan.fusion == fusedCarry) vary(&Plan::fusion, {plan.ptx != 0 ? manyPerLaunch : waitFree});
+  if (plan.fusion == manyPerLaunch && !plan.field->fused()) vary(&Plan::fusion, {fusedCarry});
   vary(&Plan::derive, {1 - plan.derive});
   if (!plan.field->fused()) vary(&Plan::lineStages, {1, 2});
   return variants;

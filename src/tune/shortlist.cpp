@@ -69,7 +69,9 @@ std::vector<Plan> occupancies(const Capabilities& device, const Field& field, bo
   plan.lineStages = field.fused() ? 1 : 3;
   if (!device.gpu) return {plan};
   plan.ptx = device.ptx != 0 && !cautious ? 1 : 0;
-  plan.fusion = cautious ? waitFree : plan.ptx != 0 && field.fused() ? manyPerLaunch : fusedCarry;
+  // The code of both passes of a larger field would overflow the instruction cache.
+  const bool bothFit = field.elemBytes() == 16 && field.main != Arithmetic::gf61;
+  plan.fusion = cautious ? waitFree : plan.ptx != 0 && bothFit ? manyPerLaunch : fusedCarry;
   std::vector<Plan> all;
   for (const std::uint32_t threads : {64, 96, 128, 160, 192, 224, 256, 320, 384, 512}) {
     if (threads > device.maxThreads || (plan.ptx == 0 && (threads % 64 != 0 || threads > 256))) continue;
@@ -198,7 +200,10 @@ private:
 std::vector<Candidate> shortlist(const Capabilities& device, const Field& field, const EngineRequest& request,
                                  std::size_t count) {
   if (field.needsFp64() && device.fp64Lanes == 0) return {};
-  return Search{device, field, request}.run(count);
+  // Each of several engines has its share of the compute units, and of the cache and the memory that go with them.
+  Capabilities share = device;
+  share.computeUnits = std::max(device.computeUnits / request.sharers, 1U);
+  return Search{share, field, request}.run(count);
 }
 
 bool meets(const Plan& plan, const EngineRequest& request) {

@@ -27,8 +27,8 @@ TEST_P(GpuSpectraTest, KeepsTheContract) {
 
 // Two, three and four stages, padded and not; the fixed tails, the general one, and a middle pass.
 INSTANTIATE_TEST_SUITE_P(Fields, GpuSpectraTest,
-                         testing::Values(SpectraCase{"fp64:2x2:1:2x4:FUSION=1", 907, {75, 1250}},
-                                         SpectraCase{"gf61+gf31:2x2:3:2x4", 6607, {8}}));
+                         testing::Values(SpectraCase{"fp64:2x2:1:2x4:FUSION=1", 907, {78, 840, 2310}},
+                                         SpectraCase{"gf61+gf31:2x2:3:2x4", 6607, {12}}));
 
 TEST(CrossShapes, FitTheDeviceAndLieCloseTogether) {
   for (const Field& field : allFields()) {
