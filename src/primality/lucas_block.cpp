@@ -1,10 +1,20 @@
 #include "primality/lucas_block.h"
 
+#include <random>
+
 #include "engine/mersenne.h"
 #include "engine/routines.h"
 #include "primality/recovery.h"
 
 namespace tyto {
+
+std::uint32_t randomShift(std::uint32_t exponent, std::uint32_t other) {
+  std::random_device source;
+  for (;;) {
+    const std::uint32_t shift = std::uniform_int_distribution<std::uint32_t>{1, exponent - 1}(source);
+    if (shift != other && shift != exponent - 2) return shift;
+  }
+}
 
 LucasBlock::LucasBlock(Engine& engine, const Milestone& start, std::uint32_t shift)
     : engine_{engine},

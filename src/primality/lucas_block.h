@@ -13,6 +13,10 @@ namespace tyto {
 // Below this the sequence can really hit the values that otherwise betray an error, so blocks are doubled instead.
 constexpr std::uint32_t smallestUndoubledExponent = 64;
 
+// From 1 to p - 1, and not `other`. Never p - 2 either: that turns the start value into 1, which for a prime may come
+// back at iteration p - 3 and look like work that the device skipped. For p = 3, `other` must not be 2.
+std::uint32_t randomShift(std::uint32_t exponent, std::uint32_t other = 0);
+
 class LucasBlock {
 public:
   // The engine works on value * 2^shift, so that two runs of a block share no data.

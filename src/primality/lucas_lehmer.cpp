@@ -1,7 +1,6 @@
 #include "primality/lucas_lehmer.h"
 
 #include <algorithm>
-#include <random>
 
 #include "engine/mersenne.h"
 #include "primality/import.h"
@@ -18,12 +17,6 @@ constexpr double secondsBetweenJacobiPerBit = 2e-5;  // 50 times what the symbol
 
 SaveNames lucasLehmerNames(const std::filesystem::path& folder, std::uint32_t exponent) {
   return {folder / fmt::format("ll-{}", exponent), exponent, ".ll"};
-}
-
-// From 1 to p - 1.
-std::uint32_t randomShift(std::uint32_t exponent) {
-  std::random_device source;
-  return std::uniform_int_distribution<std::uint32_t>{1, exponent - 1}(source);
 }
 
 class LucasLehmerTest {
@@ -144,8 +137,7 @@ private:
 
   // Adds what it finds to `first`. False on a stop request.
   bool secondRun(LucasBlock::Outcome& first, std::uint32_t firstShift) {
-    const auto shift = static_cast<std::uint32_t>((std::uint64_t{firstShift} + randomShift(p_)) % p_);
-    LucasBlock block{recovery_.engine(), state_.latest, shift};
+    LucasBlock block{recovery_.engine(), state_.latest, randomShift(p_, firstShift)};
     const std::uint64_t length = first.reached.iteration - state_.latest.iteration;
     if (!pacer_.runAside(length, [&](std::uint64_t count) { block.advance(count); })) return false;
     const LucasBlock::Outcome second = block.finish();

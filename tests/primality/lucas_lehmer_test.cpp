@@ -1,5 +1,6 @@
 #include <set>
 
+#include "engine/gmp_engine.h"
 #include "primality/lucas_block.h"
 #include "primality/workbench.h"
 
@@ -46,6 +47,17 @@ TEST(LucasLehmer, TheShiftIsRandomAndLastsOverRestarts) {
   }
   EXPECT_GT(shifts.size(), 1u);
   EXPECT_EQ(shifts.count(0), 0u);
+}
+
+TEST(LucasLehmer, NoShiftMakesAPrimeLookLikeAFault) {
+  GmpEngine engine{127};
+  for (int draw = 0; draw < 3000; ++draw) {
+    const std::uint32_t first = randomShift(127), second = randomShift(127, first);
+    ASSERT_NE(first, second);
+    LucasBlock block{engine, {0, 4}, second};
+    block.advance(127 - 3);
+    ASSERT_EQ(block.finish().fault, "") << second;
+  }
 }
 
 TEST(LucasLehmer, TheJacobiCheckSendsItBackAndDoublesTheRest) {
