@@ -31,7 +31,7 @@ public:
         stop_{stop},
         policy_{policy},
         board_{console, workFolders(options)},
-        files_{log, stop},
+        files_{log, stop, policy.rewritePause},
         queue_{options, files_, log},
         services_{options, console, board_, files_, stop, [this] { signalChange(); }} {
     for (const Processor& processor : processors) stations_.emplace_back(processor, policy.reopenPauses, log);
@@ -49,6 +49,7 @@ public:
     if (!stop_.requested()) return conclude();
     for (Placement& placement : placements_) placement.job->stop();
     placements_.clear();
+    flushWorkFiles();
     log_.write("Stopped on request");
     return ExitStatus::success;
   }
@@ -70,6 +71,7 @@ private:
       started = false;
       for (Station& station : stations_) started |= startJob(station);
     }
+    flushWorkFiles();
     if (!placements_.empty()) return true;
     if (draining_ || std::all_of(stations_.begin(), stations_.end(), std::mem_fn(&Station::retired))) return false;
     const auto resting = [now](const Station& station) { return station.resting(now); };
@@ -77,6 +79,26 @@ private:
     if (!options_.wait || options_.command == Command::task) return false;
     if (!std::exchange(saidWaiting_, true)) log_.write("No work left; waiting for more");
     return true;
+  }
+
+  // With no job running the process may end next, so nothing waits. After a failure the done list stays and counts.
+  void flushWorkFiles() {
+    const auto giveUp = [this](const std::exception& error) {
+      if (!placements_.empty()) return;
+      if (!std::exchange(saidUnflushed_, true)) log_.print("{}; finished lines stay until the next try", error.what());
+      noteFailure(exitStatusOf(error));
+    };
+    try {
+      files_.flush(placements_.empty());
+    } catch (const Interrupted&) {
+      return;
+    } catch (const DiskFullError& error) {
+      noteFullDisk(error);
+    } catch (const FileError& error) {
+      giveUp(error);
+    } catch (const InputError& error) {
+      giveUp(error);
+    }
   }
 
   void signalChange() {
@@ -132,7 +154,9 @@ private:
     } catch (const DiskFullError& error) {
       noteFullDisk(error);
     } catch (const FileError&) {
-      if (placements_.empty()) throw;  // Running jobs go on; the search is repeated when they end.
+      if (!placements_.empty()) return {};  // Running jobs go on; the search is repeated when they end.
+      flushWorkFiles();
+      throw;
     }
     return {};
   }
@@ -215,7 +239,7 @@ private:
   std::list<Station> stations_;
   std::list<Placement> placements_;
   DispatchClock::time_point diskFullUntil_ = DispatchClock::time_point::min();
-  bool draining_ = false, saidWaiting_ = false;
+  bool draining_ = false, saidWaiting_ = false, saidUnflushed_ = false;
   ExitStatus status_ = ExitStatus::success;
 };
 

@@ -17,6 +17,8 @@ struct RetryPolicy {
   Duration pollPeriod = std::chrono::seconds{1};  // between looks for work while a device has room
   Duration fullDiskPause = std::chrono::seconds{5};
   Duration failedTaskPause = std::chrono::minutes{10};
+  // Between two rewrites of a work file, for each whole 16 KiB of it.
+  Duration rewritePause = std::chrono::milliseconds{20};
 };
 
 // Runs the work files, or the task of the command line.

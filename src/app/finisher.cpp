@@ -45,15 +45,6 @@ void moveProof(const fs::path& proof, const fs::path& proofFolder) {
   }
 }
 
-// gpuOwl 6 splits an assignment into a P-1 line and a test line. A factor ends both.
-std::optional<std::string> withoutCancelledTest(const WorkFile& file, const Assignment& p1) {
-  for (const WorkFile::Line& line : file.lines()) {
-    const Assignment& work = line.content->assignment;
-    if (work.isTest() && work.aid == p1.aid && work.exponent == p1.exponent) return file.without(line);
-  }
-  return {};
-}
-
 }  // namespace
 
 void Finisher::finish(const WorkPlace& place, const Assignment& work, const Completion& completion,
@@ -62,9 +53,9 @@ void Finisher::finish(const WorkPlace& place, const Assignment& work, const Comp
   receipt.work = work;
   receipt.workFile = place.workFile.filename().string();
   if (!place.workFile.empty()) {
-    const auto file = files_.read(place.workFile);
-    receipt.copies = file->count(work);
-    const WorkFile::Line* line = file->find(work);
+    const auto backlog = files_.read(place.workFile);
+    receipt.copies = backlog->count(work);
+    const WorkFile::Line* line = backlog->find(work);
     if (line && !line->content->assignment.aid.empty()) receipt.work.aid = line->content->assignment.aid;
   }
   receipt.result = formatResult(receipt.work, completion.findings, origin);
@@ -127,14 +118,21 @@ void Finisher::appendResult(const WorkPlace& place, const Receipt& receipt) {
 
 void Finisher::editWorkFile(const WorkPlace& place, const Receipt& receipt) {
   const Assignment& work = receipt.work;
-  files_.edit(place.workFile, [&](const WorkFile& file) -> std::optional<std::string> {
-    if (file.count(work) < receipt.copies) return {};
-    const WorkFile::Line& line = *file.find(work);
-    const bool testFollows = receipt.fromP1 && !receipt.positive && work.isTest();
-    return testFollows ? file.replacing(line, line.content->assignment.afterP1()) : file.without(line);
-  });
+  if (receipt.fromP1 && !receipt.positive && work.isTest()) {
+    return files_.edit(place.workFile, [&](const Backlog& backlog) -> std::optional<std::string> {
+      if (backlog.count(work) < receipt.copies) return {};
+      const WorkFile::Line& line = *backlog.find(work);
+      return backlog.file().replacing(line, line.content->assignment.afterP1());
+    });
+  }
+  files_.removeLine(place.workFile, work, receipt.copies);
+  // gpuOwl 6 splits an assignment into a P-1 line and a test line. A factor ends both.
   if (receipt.fromP1 && receipt.positive && !work.isTest() && !work.aid.empty()) {
-    files_.edit(place.workFile, [&](const WorkFile& file) { return withoutCancelledTest(file, work); });
+    const auto backlog = files_.read(place.workFile);
+    if (const WorkFile::Line* line = backlog->findTest(work)) {
+      const Assignment& test = line->content->assignment;
+      files_.removeLine(place.workFile, test, backlog->count(test));
+    }
   }
 }
 

@@ -29,7 +29,7 @@ std::optional<WorkQueue::Source> WorkQueue::readSource(const WorkPlace& place) {
     } catch (const FileError& error) {
       complain(error);
     }
-    return Source{place, files_.read(place.workFile)};
+    return sourceOf(place, files_.read(place.workFile));
   } catch (const FileError& error) {
     complain(error);
   } catch (const InputError& error) {
@@ -40,7 +40,8 @@ std::optional<WorkQueue::Source> WorkQueue::readSource(const WorkPlace& place) {
 
 std::vector<WorkQueue::Source> WorkQueue::readSources(const std::vector<const Claim*>& running) {
   if (options_.command == Command::task) {
-    return {{workPlace(options_, options_.folder, ""), std::make_shared<WorkFile>(formatWorkLine(options_.task))}};
+    return {sourceOf(workPlace(options_, options_.folder, ""),
+                     std::make_shared<Backlog>(WorkFile{formatWorkLine(options_.task)}))};
   }
   const auto turn = [&](const WorkPlace& place) {
     const auto busy = std::count_if(running.begin(), running.end(),
@@ -58,25 +59,39 @@ std::vector<WorkQueue::Source> WorkQueue::readSources(const std::vector<const Cl
   return sources;
 }
 
-WorkQueue::Candidates WorkQueue::candidates(const std::vector<Source>& sources) {
-  std::vector<Candidate> all;
-  for (const Source& source : sources) {
-    for (const WorkFile::Line& line : source.file->lines()) {
-      const Assignment& work = line.content->assignment;
+WorkQueue::Source WorkQueue::sourceOf(const WorkPlace& place, std::shared_ptr<const Backlog> backlog) {
+  Agenda& agenda = agendas_[place.workFile];
+  if (agenda.backlog != backlog) {
+    agenda = {std::move(backlog), {}};
+    for (const WorkFile::Line& line : agenda.backlog->file().lines()) {
       if (line.content->lineClass == LineClass::task) {
-        const std::uint32_t size = options_.smallestFirst ? work.exponent : 0;
-        all.push_back({{work.kind != WorkKind::certificate, size, all.size()}, &source, &line});
+        agenda.tasks.push_back(&line);
       } else if (line.content->lineClass != LineClass::foreign) {
-        ++leftovers_.unusableLines;
+        ++agenda.unusableLines;
       }
     }
+    std::stable_sort(agenda.tasks.begin(), agenda.tasks.end(), [&](auto* a, auto* b) { return rank(*a) < rank(*b); });
   }
-  return Candidates{{}, std::move(all)};
+  leftovers_.unusableLines += agenda.unusableLines;
+  return {place, &agenda};
 }
 
-std::optional<Claim> WorkQueue::tryClaim(const Candidate& candidate) {
-  const WorkPlace& place = candidate.source->place;
-  const Assignment& work = candidate.line->content->assignment;
+WorkQueue::Rank WorkQueue::rank(const WorkFile::Line& line) const {
+  const Assignment& work = line.content->assignment;
+  return {work.kind != WorkKind::certificate, options_.smallestFirst ? work.exponent : 0};
+}
+
+WorkQueue::Source* WorkQueue::foremost(std::vector<Source>& sources) const {
+  Source* best = nullptr;
+  for (Source& source : sources) {
+    const Agenda& agenda = *source.agenda;
+    while (source.next < agenda.tasks.size() && agenda.backlog->isStruck(source.line())) ++source.next;
+    if (source.next < agenda.tasks.size() && (!best || rank(source.line()) < rank(best->line()))) best = &source;
+  }
+  return best;
+}
+
+std::optional<Claim> WorkQueue::tryClaim(const WorkPlace& place, const Assignment& work) {
   auto lock = lockExponent(place.folder, work.exponent);
   if (!lock) {
     ++leftovers_.claimedElsewhere;
@@ -84,8 +99,8 @@ std::optional<Claim> WorkQueue::tryClaim(const Candidate& candidate) {
   }
   if (place.workFile.empty()) return Claim{place, work, fmt::format("M{}", work.exponent), std::move(*lock)};
   // Another process may have finished the task since the file was read.
-  const auto file = files_.read(place.workFile);
-  const WorkFile::Line* line = file->find(work);
+  const auto backlog = files_.read(place.workFile);
+  const WorkFile::Line* line = backlog->find(work);
   if (!line) return {};
   lastServed_[place.workFile] = Clock::now();
   return Claim{place, line->content->assignment, fmt::format("{}:{}", place.workFile.string(), line->number),
@@ -96,17 +111,16 @@ std::optional<Claim> WorkQueue::claimNext(const std::vector<const Claim*>& runni
                                           const std::function<bool(const Assignment&)>& fits) {
   leftovers_ = {};
   std::erase_if(setAsideUntil_, [now = Clock::now()](const auto& entry) { return entry.second <= now; });
-  const auto sources = readSources(running);
-  for (Candidates left = candidates(sources); !left.empty(); left.pop()) {
-    const Candidate& candidate = left.top();
-    const WorkPlace& place = candidate.source->place;
-    const Assignment& work = candidate.line->content->assignment;
+  auto sources = readSources(running);
+  for (Source* source = nullptr; (source = foremost(sources)); ++source->next) {
+    const WorkPlace& place = source->place;
+    const Assignment& work = source->line().content->assignment;
     const bool busy = std::any_of(running.begin(), running.end(), [&](const Claim* claim) {
       return claim->work.exponent == work.exponent && claim->place.folder == place.folder;
     });
     if (busy || setAsideUntil_.contains(taskKey(place, work))) continue;
     if (!fits(work)) break;
-    if (auto claim = tryClaim(candidate)) return claim;
+    if (auto claim = tryClaim(place, work)) return claim;
   }
   return {};
 }

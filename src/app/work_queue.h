@@ -5,9 +5,7 @@
 #include <functional>
 #include <map>
 #include <optional>
-#include <queue>
 #include <set>
-#include <tuple>
 #include <vector>
 
 #include "app/exit_status.h"
@@ -49,27 +47,33 @@ public:
   const Leftovers& leftovers() const { return leftovers_; }
 
 private:
+  using Rank = std::pair<bool, std::uint32_t>;  // the lowest goes first
+  // Worked out once for each text of a work file.
+  struct Agenda {
+    std::shared_ptr<const Backlog> backlog;
+    std::vector<const WorkFile::Line*> tasks;  // by rank
+    std::size_t unusableLines = 0;
+  };
   struct Source {
     WorkPlace place;
-    std::shared_ptr<const WorkFile> file;
+    const Agenda* agenda;
+    std::size_t next = 0;  // the tasks before this one have been passed over
+    const WorkFile::Line& line() const { return *agenda->tasks[next]; }
   };
-  struct Candidate {
-    std::tuple<bool, std::uint32_t, std::size_t> rank;  // the lowest goes first
-    const Source* source;
-    const WorkFile::Line* line;
-    bool operator<(const Candidate& other) const { return rank > other.rank; }
-  };
-  using Candidates = std::priority_queue<Candidate>;  // few are ever looked at, so sorting them would not pay
 
   std::vector<Source> readSources(const std::vector<const Claim*>& running);
   std::optional<Source> readSource(const WorkPlace& place);
-  Candidates candidates(const std::vector<Source>& sources);
-  std::optional<Claim> tryClaim(const Candidate& candidate);
+  Source sourceOf(const WorkPlace& place, std::shared_ptr<const Backlog> backlog);
+  Rank rank(const WorkFile::Line& line) const;
+  // The source whose next task goes first; null when no task is left.
+  Source* foremost(std::vector<Source>& sources) const;
+  std::optional<Claim> tryClaim(const WorkPlace& place, const Assignment& work);
 
   const Options& options_;
   WorkFiles& files_;
   Log& log_;
   Leftovers leftovers_;
+  std::map<std::filesystem::path, Agenda> agendas_;
   std::map<std::string, Clock::time_point> setAsideUntil_;
   std::map<std::filesystem::path, Clock::time_point> lastServed_;
   std::set<std::string> complaints_;

@@ -15,10 +15,6 @@ void requireFewLines(std::size_t count) {
   if (count > mostWorkLines) throw InputError{"it has over a million lines"};
 }
 
-bool holdsWork(const WorkFile::Line& line, const Assignment& work) {
-  return line.content->lineClass == LineClass::task && line.content->assignment.sameWork(work);
-}
-
 template <typename Iterator>
 std::size_t commonLength(Iterator a, Iterator b, std::size_t most) {
   return std::mismatch(a, a + most, b).first - a;
@@ -68,20 +64,6 @@ std::size_t WorkFile::parseUpTo(std::size_t end, const Contents& known) {
     lines_.push_back({number, offset, lineText.size(), std::move(content), isNew});
   }
   return number + 1;
-}
-
-std::size_t WorkFile::count(const Assignment& work) const {
-  return std::count_if(lines_.begin(), lines_.end(), [&](const Line& line) { return holdsWork(line, work); });
-}
-
-const WorkFile::Line* WorkFile::find(const Assignment& work) const {
-  const Line* first = nullptr;
-  for (const Line& line : lines_) {
-    if (!holdsWork(line, work)) continue;
-    if (line.content->assignment.aid == work.aid) return &line;
-    if (!first) first = &line;
-  }
-  return first;
 }
 
 std::string WorkFile::without(const Line& line) const { return std::string{text_}.erase(line.offset, line.size); }

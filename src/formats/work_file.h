@@ -27,10 +27,6 @@ public:
   const std::string& text() const { return text_; }
   const std::vector<Line>& lines() const { return lines_; }  // without blank lines, comments and section headers
 
-  std::size_t count(const Assignment& work) const;
-  // The line for the same work, by preference with the same assignment ID; null if there is none.
-  const Line* find(const Assignment& work) const;
-
   // These return the edited text.
   std::string without(const Line& line) const;
   std::string replacing(const Line& line, const Assignment& work) const;

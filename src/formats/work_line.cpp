@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <deque>
+#include <tuple>
 
 #include "engine/mersenne.h"
 #include "formats/text.h"
@@ -256,6 +257,12 @@ std::string formatKindFields(const Assignment& work) {
   return text;
 }
 
+auto workKey(const Assignment& work) {
+  const bool bounded = work.kind == WorkKind::pminus1;
+  return std::make_tuple(work.exponent, work.kind, work.wantsP1(), std::cref(work.knownFactors), work.squarings,
+                         bounded ? work.b1 : std::nullopt, bounded ? work.b2 : std::nullopt);
+}
+
 }  // namespace
 
 bool Assignment::wantsP1() const {
@@ -277,11 +284,9 @@ Assignment Assignment::afterP1() const {
   return test;
 }
 
-bool Assignment::sameWork(const Assignment& other) const {
-  return exponent == other.exponent && kind == other.kind && wantsP1() == other.wantsP1() &&
-         knownFactors == other.knownFactors && squarings == other.squarings &&
-         (kind != WorkKind::pminus1 || (b1 == other.b1 && b2 == other.b2));
-}
+bool Assignment::sameWork(const Assignment& other) const { return workKey(*this) == workKey(other); }
+
+bool Assignment::workBefore(const Assignment& other) const { return workKey(*this) < workKey(other); }
 
 std::uint32_t parseExponent(std::string_view text) {
   if (isDecimal(text) && !parseNumber<std::uint32_t>(text)) {

@@ -33,6 +33,8 @@ struct Assignment {
   Assignment afterP1() const;
   // The same computation. AutoPrimeNet rewrites lines, adding an AID and the fields that have defaults.
   bool sameWork(const Assignment& other) const;
+  // An order in which only the same work ties: by exponent, then by kind.
+  bool workBefore(const Assignment& other) const;
 };
 
 enum class LineClass { task, blank, comment, section, foreign, unsupported, invalid };

@@ -57,7 +57,11 @@ std::string readFile(const fs::path& path, std::uint64_t maxBytes) {
 }
 
 std::string readFilePart(const fs::path& path, std::uint64_t offset, std::uint64_t bytes) {
-  return requireContents(fileLayer().read(path, offset, bytes), path);
+  return requireContents(readFilePartIfExists(path, offset, bytes), path);
+}
+
+std::optional<std::string> readFilePartIfExists(const fs::path& path, std::uint64_t offset, std::uint64_t bytes) {
+  return fileLayer().read(path, offset, bytes);
 }
 
 void replaceFile(const fs::path& path, std::string_view contents) {

@@ -17,6 +17,8 @@ std::optional<std::string> readFileIfExists(const std::filesystem::path& path, s
 
 // Fewer than `bytes` bytes when the file ends first.
 std::string readFilePart(const std::filesystem::path& path, std::uint64_t offset, std::uint64_t bytes);
+std::optional<std::string> readFilePartIfExists(const std::filesystem::path& path, std::uint64_t offset,
+                                                std::uint64_t bytes);
 
 // Writes and syncs PATH.tmp, renames it over `path` and syncs the folder. One writer per path at a time.
 // A symbolic link is followed, and an existing file keeps its permissions.

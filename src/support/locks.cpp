@@ -9,6 +9,13 @@
 #include "support/system.h"
 
 namespace tyto {
+namespace {
+
+std::string ownNote() { return fmt::format("tyto on {}\n", hostName()); }
+
+bool hasOwnNote(const std::filesystem::path& lock) { return fileLayer().read(lock, 0, ownNote().size()) == ownNote(); }
+
+}  // namespace
 
 std::optional<ProcessLock> ProcessLock::tryAcquire(const std::filesystem::path& path) {
   auto file = std::make_unique<NativeFile>(path, NativeFile::Mode::Append);
@@ -60,18 +67,23 @@ FileLock::FileLock(const std::filesystem::path& file, Log& log, const StopFlag& 
 bool FileLock::tryAcquire(Log& log, std::chrono::seconds staleAge) {
   if (!guard_) guard_ = ProcessLock::tryAcquire(withSuffix(path_, ".guard"));
   if (!guard_) return false;
-  const std::string ownNote = fmt::format("tyto on {}\n", hostName());
-  if (fileLayer().createNew(path_, ownNote)) return true;
+  if (fileLayer().createNew(path_, ownNote())) return true;
 
   std::error_code released;
   const auto written = std::filesystem::last_write_time(path_, released);
   if (released) return false;
   // A date far ahead comes from a clock that has since been set back.
   const bool old = std::chrono::abs(std::filesystem::file_time_type::clock::now() - written) >= staleAge;
-  if (!old && fileLayer().read(path_, 0, ownNote.size()) != ownNote) return false;
+  if (!old && !hasOwnNote(path_)) return false;
   log.print("Removing the abandoned lock {}", path_.string());
   removeFile(path_);
-  return fileLayer().createNew(path_, ownNote);
+  return fileLayer().createNew(path_, ownNote());
+}
+
+void FileLock::removeAbandoned(const std::filesystem::path& file) {
+  const auto path = withSuffix(file, ".lck"), guardPath = withSuffix(path, ".guard");
+  if (std::error_code ignored; !std::filesystem::exists(guardPath, ignored)) return;
+  if (const auto guard = ProcessLock::tryAcquire(guardPath); guard && hasOwnNote(path)) removeFile(path);
 }
 
 FileLock::~FileLock() {

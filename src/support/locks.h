@@ -42,6 +42,9 @@ public:
            std::chrono::seconds staleAge = defaultStaleAge);
   ~FileLock();
 
+  // Removes the lock on `file` if a dead Tyto on this host left it. Never waits.
+  static void removeAbandoned(const std::filesystem::path& file);
+
 private:
   bool tryAcquire(Log& log, std::chrono::seconds staleAge);
 

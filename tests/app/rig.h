@@ -74,6 +74,13 @@ inline std::vector<std::uint32_t> primesFrom(std::uint32_t first, std::size_t co
   return primes;
 }
 
+// Comment lines that make a work file large enough for a done list.
+inline std::string padding(std::size_t kibibytes = 16) {
+  std::string text;
+  while (kibibytes-- > 0) text += std::string(1023, '#') + '\n';
+  return text;
+}
+
 // False only if the condition is not met within a time that no sound run approaches.
 inline bool eventually(const std::function<bool()>& condition) {
   const auto deadline = std::chrono::steady_clock::now() + 120s;
@@ -123,7 +130,7 @@ public:
     const std::unique_ptr<std::FILE, int (*)(std::FILE*)> screen{std::tmpfile(), std::fclose};
     Console console{screen.get(), false};
     ConsoleLog fileLog{console, folder / "gpuowl.log", ""};
-    return runWork(options, processors, console, fileLog, stop, {{1ms, 1ms}, 5ms, 10ms});
+    return runWork(options, processors, console, fileLog, stop, policy);
   }
   std::future<ExitStatus> start(std::vector<std::string> flags = {}) {
     return std::async(std::launch::async, &WorkerRig::run, this, std::move(flags));
@@ -139,6 +146,7 @@ public:
 
   TempFolder folder;
   StopFlag stop;
+  RetryPolicy policy{{1ms, 1ms}, 5ms, 10ms};
   std::vector<Processor> processors{hookedProcessor("sound")};
 };
 

@@ -32,6 +32,12 @@ const std::vector<SampleQueue> queuesOfEachKind{{"PRP=0123456789ABCDEF0123456789
                                                 {"B1=30,B2=30;PRP=1,2,4003,-1,10,1\n", "", 1},
                                                 {"B1=20,B2=300;Test=1279,10,0\n", "", 2}};
 
+// Goes through the done list: equal lines, a rewritten line, a cancelled test, and a last flush.
+const SampleQueue largeQueue{padding() + "Test=13\nTest=13\nTest=13\nB1=20,B2=300;Test=1279,10,0\n" +
+                                 "B1=90,B2=90;Pfactor=0123456789ABCDEF0123456789ABCDEF,4021\n" +
+                                 "PRP=0123456789ABCDEF0123456789ABCDEF,4021\nTest=13\n",
+                             "", 7};
+
 SampleQueue mixedQueue() {
   SampleQueue mixed{"PRP=1,2,1063,-1,\"1485761479\"\nPRP=9941\n", "B1=50,B2=4000;Pfactor=4337\n", 3};
   for (const SampleQueue& queue : queuesOfEachKind) {
@@ -79,11 +85,14 @@ bool diesAtFileOperation(WorkerRig& rig, int operation) {
 }
 
 TEST(Survival, AKillAtEachFileOperation) {
-  for (const SampleQueue& queue : queuesOfEachKind) {
+  auto queues = queuesOfEachKind;
+  queues.push_back(largeQueue);
+  for (const SampleQueue& queue : queues) {
     const auto expected = unbrokenEndState(queue);
     int operation = 0;
     for (bool died = true; died; ++operation) {
       WorkerRig rig;
+      rig.policy.rewritePause = 1h;
       queue.writeTo(rig.folder);
       died = diesAtFileOperation(rig, operation);
       EXPECT_EQ(rig.run(smallProofs), ExitStatus::success);
@@ -94,15 +103,15 @@ TEST(Survival, AKillAtEachFileOperation) {
 }
 
 // TYTO_KILLS=1000 makes it the full campaign. Some runs get TERM instead, so that there are savefiles to resume.
-TEST(Survival, KillsAtRandomMoments) {
+void killAtRandomMoments(const SampleQueue& queue) {
   const char* setting = std::getenv("TYTO_KILLS");
   const int wanted = setting ? std::stoi(setting) : 30;
-  const auto expected = unbrokenEndState(mixedQueue());
+  const auto expected = unbrokenEndState(queue);
   std::mt19937 random{7};
   double longestLife = 0.05;
   for (int kills = 0; kills < wanted;) {
     const TempFolder folder;
-    mixedQueue().writeTo(folder);
+    queue.writeTo(folder);
     int killsInQueue = 0;
     for (bool finished = false; !finished;) {
       Child child{folder, onGmp(smallProofs)};
@@ -117,6 +126,35 @@ TEST(Survival, KillsAtRandomMoments) {
     kills += killsInQueue;
     ASSERT_EQ(endState(folder), expected) << folder.read("gpuowl.log");
   }
+}
+
+TEST(Survival, KillsAtRandomMoments) { killAtRandomMoments(mixedQueue()); }
+
+TEST(Survival, KillsAtRandomMomentsInALargeFile) {
+  SampleQueue queue = largeQueue;
+  for (; queue.results < 100; ++queue.results) queue.work += queue.results % 3 == 0 ? "Test=17\n" : "Test=19\n";
+  killAtRandomMoments(queue);
+}
+
+TEST(Survival, TwoProcessesDrainALargeFileWithEqualLines) {
+  const TempFolder folder;
+  const auto primes = primesFrom(100, 30);
+  std::string work = padding(64);
+  std::vector<std::string> expected, done;
+  for (std::size_t line = 0; line < 600; ++line) {
+    expected.push_back(std::to_string(primes[line % primes.size()]));
+    work += "Test=" + expected.back() + '\n';
+  }
+  folder.write("worktodo.txt", work);
+  Child first{folder, onGmp({"-workers", "2"})}, second{folder, onGmp({"-workers", "2"})};
+  EXPECT_EQ(first.wait(), 0);
+  EXPECT_EQ(second.wait(), 0);
+  const std::string results = folder.read("results.txt");
+  for (const auto line : splitLines(results)) done.push_back(member(line, "exponent"));
+  std::sort(expected.begin(), expected.end());
+  std::sort(done.begin(), done.end());
+  EXPECT_EQ(done, expected);
+  EXPECT_EQ(folder.read("worktodo.txt"), padding(64));
 }
 
 TEST(Survival, EachSignalStopsEachKindOfWork) {

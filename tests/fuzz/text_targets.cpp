@@ -2,8 +2,8 @@
 #include "app/flags.h"
 #include "app/known_answers.h"
 #include "app/options.h"
+#include "formats/backlog.h"
 #include "formats/receipt.h"
-#include "formats/work_file.h"
 #include "fuzz/targets.h"
 #include "helpers/recording_log.h"
 #include "support/files.h"
@@ -21,7 +21,7 @@ void fuzzWorkFile(std::string_view bytes) {
     const Assignment& work = line.content->assignment;
     const WorkLine rewritten = parseWorkLine(formatWorkLine(work));
     requireProperty(rewritten.lineClass == LineClass::task && rewritten.assignment.sameWork(work));
-    requireProperty(WorkFile{file.without(line), file}.count(work) == file.count(work) - 1);
+    requireProperty(Backlog{WorkFile{file.without(line), file}}.count(work) == Backlog{file}.count(work) - 1);
   }
 }
 

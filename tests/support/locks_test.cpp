@@ -76,6 +76,21 @@ TEST_F(Locks, TheLockOfADeadProcessIsTakenAtOnce) {
   EXPECT_TRUE(listFolder(folder.path()).empty());
 }
 
+TEST_F(Locks, OnlyTheLockOfADeadProcessCountsAsAbandoned) {
+  const auto dieHolding = [&] {
+    const FileLock lock{folder / "dead", log, stop};
+    std::_Exit(0);
+  };
+  EXPECT_EXIT(dieHolding(), testing::ExitedWithCode(0), "");
+  const FileLock held{folder / "live", log, stop};
+  folder.write("foreign.lck", "");
+  folder.write("foreign.lck.guard", "");
+  for (const char* name : {"dead", "live", "foreign"}) FileLock::removeAbandoned(folder / name);
+  EXPECT_FALSE(folder.has("dead.lck"));
+  EXPECT_TRUE(folder.has("live.lck"));
+  EXPECT_TRUE(folder.has("foreign.lck"));
+}
+
 #endif
 
 }  // namespace
