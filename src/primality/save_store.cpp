@@ -31,18 +31,6 @@ void removeUnfinishedSaves(const SaveNames& names) {
   for (const auto& save : listSaves(names, ".tmp")) removeQuietly(save.second);
 }
 
-void writeSaveFile(const std::filesystem::path& path, const SaveFile& file) {
-  const std::filesystem::path unfinished = withSuffix(path, ".tmp");
-  try {
-    removeFile(unfinished);
-    encodeSaveFile(file, [&](std::string_view part) { appendToFile(unfinished, part); });
-    renameFile(unfinished, path);
-  } catch (const FileError&) {
-    removeQuietly(unfinished);
-    throw;
-  }
-}
-
 }  // namespace
 
 void removeQuietly(const std::filesystem::path& path) {
@@ -100,7 +88,8 @@ void SaveStore::save(std::uint64_t number, SaveFile file, bool prune) {
 
 void SaveStore::write(std::uint64_t number, const SaveFile& file, bool prune) {
   createFolders(names_.folder);
-  writeSaveFile(names_.folder / fmt::format("{}-{:09}{}", names_.exponent, number, names_.extension), file);
+  replaceFileInParts(names_.folder / fmt::format("{}-{:09}{}", names_.exponent, number, names_.extension),
+                     [&](const PartWriter& writePart) { encodeSaveFile(file, writePart); });
   if (!prune) return;
   unsigned kept = 1;
   for (const auto& [older, path] : listSaves(names_)) {

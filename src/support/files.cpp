@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "support/errors.h"
 #include "support/file_layer.h"
@@ -65,10 +66,16 @@ std::optional<std::string> readFilePartIfExists(const fs::path& path, std::uint6
 }
 
 void replaceFile(const fs::path& path, std::string_view contents) {
+  replaceFileInParts(path, [&](const PartWriter& write) { write(contents); });
+}
+
+void replaceFileInParts(const fs::path& path, const std::function<void(const PartWriter&)>& produce) {
   const fs::path target = linkTarget(path);
   const fs::path temporary = withSuffix(target, ".tmp");
   try {
-    fileLayer().write(temporary, contents);
+    produce([&, started = false](std::string_view part) mutable {
+      std::exchange(started, true) ? fileLayer().append(temporary, part) : fileLayer().write(temporary, part);
+    });
     copyPermissions(target, temporary);
     renameFile(temporary, target);
   } catch (const FileError&) {

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -23,6 +24,9 @@ std::optional<std::string> readFilePartIfExists(const std::filesystem::path& pat
 // Writes and syncs PATH.tmp, renames it over `path` and syncs the folder. One writer per path at a time.
 // A symbolic link is followed, and an existing file keeps its permissions.
 void replaceFile(const std::filesystem::path& path, std::string_view contents);
+// The same for contents too large to gather. `produce` writes one part or more.
+using PartWriter = std::function<void(std::string_view)>;
+void replaceFileInParts(const std::filesystem::path& path, const std::function<void(const PartWriter&)>& produce);
 
 // Both are synced, create the file if need be and add everything or nothing.
 void appendToFile(const std::filesystem::path& path, std::string_view contents);

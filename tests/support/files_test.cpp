@@ -92,6 +92,17 @@ TEST(Files, ReplacesThroughALinkAndKeepsPermissions) {
   EXPECT_EQ(fs::status(folder / "target").permissions(), privateFile);
 }
 
+TEST(Files, PartsReplaceAFileAndWhatACrashLeft) {
+  const TempFolder folder;
+  folder.write("file.tmp", "left over");
+  replaceFileInParts(folder.write("file", "old"), [&](const PartWriter& write) {
+    write("one, ");
+    write("two");
+    EXPECT_EQ(folder.read("file"), "old");
+  });
+  EXPECT_EQ(folder.read("file"), "one, two");
+}
+
 TEST(Files, AnAppendThatFailsHalfwayLeavesNothing) {
   const TempFolder folder;
   const auto path = folder.write("file", "one\n");
