@@ -26,12 +26,11 @@ SquaringState loadPrpState(const TaskContext& context, Recovery& recovery, SaveS
   return state;
 }
 
-PrpResult prpResultOf(const FermatOutcome& outcome, const PrpJob& job) {
+PrpResult prpResultOf(const FermatOutcome& outcome) {
   const std::string lowBytes = toBytes(outcome.residue, 2048 / 8);
   return {.probablePrime = outcome.probablePrime,
           .res64 = low64(outcome.residue),
           .res2048 = toHex(std::string{lowBytes.rbegin(), lowBytes.rend()}),
-          .residueType = job.knownFactors.empty() ? 1u : 5u,
           .proof = {}};
 }
 
@@ -55,7 +54,7 @@ std::optional<PrpResult> testProbablePrime(const TaskContext& context, const Prp
   state = squareChecked(context, recovery, plan, std::move(state), target);
   if (target < p) return {};
 
-  PrpResult result = prpResultOf(judgeFermat(context, recovery, state.checked.value, job.knownFactors), job);
+  PrpResult result = prpResultOf(judgeFermat(context, recovery, state.checked.value, job.knownFactors));
   context.log.print("{} {} {} / {}, {:016x}", p, result.probablePrime ? "PP" : "CC", p, p, result.res64);
   result.gerbiczErrors = state.errors;
   result.words = recovery.engine().words();
@@ -69,7 +68,7 @@ std::optional<PrpResult> testProbablePrime(const TaskContext& context, const Prp
 std::optional<PrpResult> runPrp(const TaskContext& context, const PrpJob& job) {
   requirePrimeExponent(job.exponent);
   checkKnownFactors(job.exponent, job.knownFactors);
-  if (job.exponent == 2) return prpResultOf({.residue = 1, .probablePrime = true}, job);  // M is the base itself
+  if (job.exponent == 2) return prpResultOf({.residue = 1, .probablePrime = true});  // M is the base itself
   return unlessInterrupted([&] { return testProbablePrime(context, job); });
 }
 

@@ -28,7 +28,6 @@ struct PrpResult {
   bool probablePrime = false;
   std::uint64_t res64 = 0;
   std::string res2048;  // 512 lower-case hex digits
-  unsigned residueType = 1;
   unsigned gerbiczErrors = 0;
   std::uint32_t words = 0;  // of the last transform used
   std::optional<ProofInfo> proof;

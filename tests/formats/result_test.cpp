@@ -28,6 +28,7 @@ TEST(Result, CofactorWithProof) {
 }
 
 TEST(Result, OtherKindsOfWork) {
+  EXPECT_THAT(resultOf("PRP=11", {PrpFindings{}}), HasSubstr(R"("residue-type":1,)"));
   EXPECT_THAT(resultOf("Test=11", {LucasLehmerFindings{false, 0x6c8, 7}, 0, 0, 1, 2}),
               StartsWith(R"({"status":"C","exponent":11,"worktype":"LL","res64":"00000000000006c8","shift-count":7,)"
                          R"("error-code":"00000210",)"));

@@ -53,7 +53,6 @@ TEST_F(KnownAnswers, PrpFinal) {
       if (!factor.empty()) job.knownFactors.emplace_back(std::string{factor});
     }
     const PrpResult result = runPrp(context, job).value();
-    EXPECT_EQ(std::to_string(result.residueType), row[2]);
     EXPECT_EQ(result.probablePrime, row[3] == "P");
     EXPECT_TRUE(row[4].empty() || result.res64 == hex(row[4]));
   });

@@ -35,7 +35,6 @@ TEST(Prp, TestsCofactors) {
   const PrpResult prime = Workbench{}.run(PrpJob{1063, {1485761479}}).value();
   EXPECT_TRUE(prime.probablePrime);
   EXPECT_EQ(prime.res64, 0xe60e3bc81a3768f9u);
-  EXPECT_EQ(prime.residueType, 5u);
   const PrpResult composite = Workbench{}.run(PrpJob{1031, {2063, 435502649}}).value();
   EXPECT_FALSE(composite.probablePrime);
   EXPECT_EQ(composite.res64, 0x8534f0ae20e11635u);
