@@ -4,8 +4,8 @@
 #include "helpers/faulty_files.h"
 #include "helpers/opencl_stand_in.h"
 #include "helpers/temp_folder.h"
+#include "opencl/adder.h"
 #include "opencl/program_cache.h"
-#include "opencl/test_device.h"
 #include "support/files.h"
 
 namespace tyto {
@@ -19,9 +19,9 @@ std::vector<std::string> runWithCache(const TempFolder& folder) {
   DeviceOptions options;
   options.cacheFolder = folder.path();
   TestDevice test{options};
-  Kernel kernel = test.addKernel();
-  const Buffer buffer = test.device.allocate(TestDevice::bytes);
-  Queue queue{test.device};
+  Kernel kernel = addKernel(*test.device);
+  const Buffer buffer = test.device->allocate(adderBytes);
+  Queue queue{*test.device};
   launchAdd(queue, kernel, buffer, 7);
   EXPECT_THAT(readWords(queue, buffer), testing::Each(7));
   return test.log.lines();
@@ -29,7 +29,7 @@ std::vector<std::string> runWithCache(const TempFolder& folder) {
 
 TEST(Build, AnErrorCarriesTheCompilerLog) {
   TestDevice test;
-  EXPECT_THAT([&] { test.device.build("__kernel void f() { noSuchName = 1; }", "-DX=1"); },
+  EXPECT_THAT([&] { test.device->build("__kernel void f() { noSuchName = 1; }", "-DX=1"); },
               testing::ThrowsMessage<DeviceError>(AllOf(HasSubstr("noSuchName"), HasSubstr("-DX=1"))));
 }
 
@@ -57,8 +57,8 @@ TEST(Build, CachesEachDeviceAndEachSetOfOptionsApart) {
   DeviceOptions options;
   options.cacheFolder = folder.path();
   TestDevice test{options};
-  test.device.build(addSource, "");
-  test.device.build(addSource, "-DX=1");
+  test.device->build(addSource, "");
+  test.device->build(addSource, "-DX=1");
   Device{listDevices().at(1), options, test.log, test.stop}.build(addSource, "");
   EXPECT_EQ(standInSourceBuilds(), 3);
 }
@@ -74,7 +74,7 @@ TEST(Build, GoesOnWhenTheCacheCannotBeWritten) {
 TEST(Build, IsLeftBehindOnAStopRequest) {
   const OpenClStandIn standIn{"slow-build=3600000"};
   TestDevice test;
-  auto build = std::async(std::launch::async, [&] { test.addKernel(); });
+  auto build = std::async(std::launch::async, [&] { addKernel(*test.device); });
   while (standInSourceBuilds() == 0) std::this_thread::yield();
   test.stop.request();
   EXPECT_THROW(build.get(), Interrupted);

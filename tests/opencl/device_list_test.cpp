@@ -1,5 +1,5 @@
 #include "helpers/opencl_stand_in.h"
-#include "opencl/test_device.h"
+#include "opencl/adder.h"
 #include "support/system.h"
 
 namespace tyto {

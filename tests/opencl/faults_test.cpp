@@ -1,5 +1,5 @@
 #include "helpers/opencl_stand_in.h"
-#include "opencl/test_device.h"
+#include "opencl/adder.h"
 
 namespace tyto {
 namespace {
@@ -18,9 +18,9 @@ struct Workload {
   }
 
   TestDevice test;
-  Kernel kernel = test.addKernel();
-  Buffer buffer = test.device.allocate(TestDevice::bytes);
-  Queue queue{test.device};
+  Kernel kernel = addKernel(*test.device);
+  Buffer buffer = test.device->allocate(adderBytes);
+  Queue queue{*test.device};
 };
 
 DeviceOptions hangingAfter(double seconds) {
@@ -36,7 +36,7 @@ TEST(DeviceFaults, AHungQueueTakesBoundedWorkAndEndsInAnError) {
   const auto saysHung = ThrowsMessage<DeviceError>(HasSubstr("stopped answering"));
   EXPECT_THAT([&] { work.run(10'000); }, saysHung);
   EXPECT_LT(standInLaunches(), 4000);
-  EXPECT_THAT([&] { work.test.device.allocate(8); }, saysHung);
+  EXPECT_THAT([&] { work.test.device->allocate(8); }, saysHung);
 }
 
 TEST(DeviceFaults, AStopRequestShortensTheWaitForAHungQueue) {
@@ -67,10 +67,10 @@ TEST(DeviceFaults, AnAllocationFailsAtOnceAndLeavesTheDeviceUsable) {
   const OpenClStandIn standIn{"memory=1000"};
   Workload work;
   const std::string contents(1000, 'x');
-  EXPECT_THROW(work.test.device.allocate(1000), DeviceMemoryError);
-  EXPECT_THROW(work.test.device.allocate(1000, contents.data()), DeviceMemoryError);
-  EXPECT_THROW(work.test.device.allocate(work.test.device.info().globalBytes), DeviceMemoryError);
-  EXPECT_EQ(work.test.device.allocatedBytes(), TestDevice::bytes);
+  EXPECT_THROW(work.test.device->allocate(1000), DeviceMemoryError);
+  EXPECT_THROW(work.test.device->allocate(1000, contents.data()), DeviceMemoryError);
+  EXPECT_THROW(work.test.device->allocate(work.test.device->info().globalBytes), DeviceMemoryError);
+  EXPECT_EQ(work.test.device->allocatedBytes(), adderBytes);
   work.run(3);
   EXPECT_THAT(readWords(work.queue, work.buffer), Each(3));
 }
@@ -79,7 +79,8 @@ TEST(DeviceFaults, FreeMemoryIsKnownWhereTheVendorTells) {
   for (const char* settings : {"gpus=1", "limited"}) {
     const OpenClStandIn standIn{settings};
     const TestDevice test;
-    EXPECT_EQ(test.device.freeBytes(), test.device.info().fp64 ? std::optional<std::uint64_t>{1 << 30} : std::nullopt);
+    EXPECT_EQ(test.device->freeBytes(),
+              test.device->info().fp64 ? std::optional<std::uint64_t>{1 << 30} : std::nullopt);
   }
 }
 
@@ -93,7 +94,7 @@ TEST(DeviceFaults, TheStandInMiscompiles) {
 TEST(DeviceFaults, ALimitedDeviceRefusesWhatItLacks) {
   const OpenClStandIn standIn{"limited"};
   Workload work;
-  Device& device = work.test.device;
+  Device& device = *work.test.device;
   EXPECT_FALSE(device.info().fp64);
   EXPECT_EQ(device.info().localBytes, 32768);
   EXPECT_EQ(device.info().maxGroupSize, 256);

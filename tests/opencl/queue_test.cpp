@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "helpers/temp_folder.h"
-#include "opencl/test_device.h"
+#include "opencl/adder.h"
 
 namespace tyto {
 namespace {
@@ -13,9 +13,9 @@ using testing::HasSubstr;
 using testing::ThrowsMessage;
 
 void addOneRepeatedly(TestDevice& test, unsigned times, bool profiled = true) {
-  Kernel kernel = test.addKernel();
-  const Buffer buffer = test.device.allocate(TestDevice::bytes);
-  Queue queue{test.device, profiled};
+  Kernel kernel = addKernel(*test.device);
+  const Buffer buffer = test.device->allocate(adderBytes);
+  Queue queue{*test.device, profiled};
   for (unsigned i = 0; i < times; ++i) launchAdd(queue, kernel, buffer, 1);
   EXPECT_THAT(readWords(queue, buffer), Each(times));
 }
@@ -32,26 +32,26 @@ TEST(Queue, RunsEveryLaunchWhetherItSleepsOrSpins) {
 
 TEST(Queue, PassesChangedArguments) {
   TestDevice test;
-  Kernel kernel = test.addKernel();
-  Queue queue{test.device};
+  Kernel kernel = addKernel(*test.device);
+  Queue queue{*test.device};
   for (std::uint32_t round = 1; round < 5; ++round) {
-    const Buffer buffer = test.device.allocate(TestDevice::bytes);  // often at the address of the last one
+    const Buffer buffer = test.device->allocate(adderBytes);  // often at the address of the last one
     launchAdd(queue, kernel, buffer, round);
     launchAdd(queue, kernel, buffer, round, std::uint64_t{1} << 40);
     EXPECT_THAT(readWords(queue, buffer), Each((std::uint64_t{1} << 40) + 2 * round));
   }
-  EXPECT_EQ(test.device.allocatedBytes(), 0);
+  EXPECT_EQ(test.device->allocatedBytes(), 0);
 }
 
 TEST(Queue, WritesCopiesAndClearsInOrder) {
   TestDevice test;
-  Queue queue{test.device};
+  Queue queue{*test.device};
   const std::vector<std::uint64_t> values{1, 2, 3, 4, 5, 6, 7, 8};
-  const Buffer from = test.device.allocate(TestDevice::bytes, values.data());
-  const Buffer to = test.device.allocate(TestDevice::bytes);
+  const Buffer from = test.device->allocate(adderBytes, values.data());
+  const Buffer to = test.device->allocate(adderBytes);
   queue.write(to, values.data(), 24);
   queue.copy(to, from, 16, 40, 48);
-  queue.copy(to, to, TestDevice::bytes);
+  queue.copy(to, to, adderBytes);
   queue.clear(to, 9);
   EXPECT_THAT(readWords(queue, to), ElementsAre(0, 0, 3, 0, 0, 7, 8, 0));
   std::uint64_t word = 0;
@@ -61,10 +61,10 @@ TEST(Queue, WritesCopiesAndClearsInOrder) {
 
 TEST(Queue, StaysUsableAfterARefusedLaunch) {
   TestDevice test;
-  Kernel good = test.addKernel();
-  Kernel tooWide{test.device.build(addSource, ""), "add", "tooWide", 2 * test.device.info().maxGroupSize};
-  const Buffer buffer = test.device.allocate(TestDevice::bytes);
-  Queue queue{test.device};
+  Kernel good = addKernel(*test.device);
+  Kernel tooWide{test.device->build(addSource, ""), "add", "tooWide", 2 * test.device->info().maxGroupSize};
+  const Buffer buffer = test.device->allocate(adderBytes);
+  Queue queue{*test.device};
   EXPECT_THAT([&] { launchAdd(queue, tooWide, buffer, 1); },
               ThrowsMessage<DeviceError>(HasSubstr("cannot run tooWide")));
   launchAdd(queue, good, buffer, 2);
