@@ -95,7 +95,10 @@ void WorkFiles::removeLine(const fs::path& path, const Assignment& work, std::si
 void WorkFiles::edit(const fs::path& path, const std::function<std::optional<std::string>(const Backlog&)>& change) {
   const FileLock lock{path, log_, stop_};
   flushFile(path);
-  if (const auto text = change(*load(path).backlog)) rewrite(path, *text);
+  if (const auto text = change(*load(path).backlog)) replaceFile(path, *text);
+  // Where each task needs such an edit, a done list would hold one line at a time and only add to the cost.
+  const std::lock_guard knownLock{mutex_};
+  known_[path].pausedUntil = Clock::time_point::min();
 }
 
 void WorkFiles::flush(bool all) {
