@@ -56,7 +56,8 @@ if(UNIX)
     # Oclgrind does not know that a receipt orders two groups, so where groups wait it checks local memory alone.
     set(races_WaitFree "data race")
     set(races_Waiting "data race at local")
-    foreach(path WaitFree Waiting)
+    set(races_Stage2 "data race")
+    foreach(path WaitFree Waiting Stage2)
       add_test(NAME oclgrind_${path} COMMAND ${OCLGRIND} --data-races --max-errors 100000 $<TARGET_FILE:transform_tests>
                                              --gtest_also_run_disabled_tests --gtest_filter=*UnderOclgrind.${path})
       set_tests_properties(oclgrind_${path} PROPERTIES

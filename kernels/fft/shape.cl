@@ -32,7 +32,13 @@ FN uint pairsOf(Pass pass) { return pass == CARRY_PASS ? CARRY_PAIRS : TAIL_PAIR
 FN uint linesOf(Pass pass) { return 2 * pairsOf(pass); }
 
 // A tile interleaves its lines, the first of every pair before the second ones; a slot is a line's rank in that
-// order. Padding after each inner butterfly keeps every stage free of bank conflicts.
+// order. Against bank conflicts, each inner butterfly is followed by padding. With the pass's bit of SWIZZLE its points
+// trade places within runs of eight instead, which takes a few more instructions and less memory.
+FN bool isSwizzled(Pass pass) { return SWIZZLE >> pass & 1; }
 FN uint tileIndex(Pass pass, uint position, uint slot) {
-  return position * linesOf(pass) + slot + position / innerRadix(pass) * pairsOf(pass);
+  return position * linesOf(pass) + slot + (isSwizzled(pass) ? 0 : position / innerRadix(pass) * pairsOf(pass));
+}
+// For a point of inner block `block` + `more`, where `more` is a constant.
+FN uint swizzled(Pass pass, uint index, uint block, uint more) {
+  return isSwizzled(pass) ? index ^ (block * pairsOf(pass) + more * pairsOf(pass) % 8) % 8 : index;
 }

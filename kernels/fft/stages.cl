@@ -42,7 +42,9 @@ FN Share innerShare(Job job) { return teamShare(job, pairsOf(job.pass) * innerBl
 
 // Where point r of a butterfly lies in the tile.
 FN Place cellOf(Pass pass, uint stage, uint position, uint slot, uint r) {
-  return (Place){tileIndex(pass, position, slot), tileIndex(pass, r * strideOf(pass, stage), 0)};
+  const uint distance = r * strideOf(pass, stage), inner = innerRadix(pass);
+  return (Place){swizzled(pass, tileIndex(pass, position, slot), position / inner, distance / inner),
+                 tileIndex(pass, distance, 0)};
 }
 FN Place outerCell(Pass pass, Outer at, uint r) {
   return cellOf(pass, 0, at.mirrored ? strideOf(pass, 0) - at.position : at.position, at.slot, r);
@@ -161,7 +163,8 @@ FN void stagesOutward(Job job, bool active) {
 FN uint innerSlot(Pass pass, uint b, uint which) { return b % pairsOf(pass) + which * pairsOf(pass); }
 FN Place innerCell(Pass pass, uint b, uint which, uint r) {
   const uint first = b / pairsOf(pass) * tileIndex(pass, innerRadix(pass), 0) + innerSlot(pass, b, 0);
-  return (Place){first, which * pairsOf(pass) + r * linesOf(pass)};
+  const uint offset = which * pairsOf(pass) + r * linesOf(pass), low = isSwizzled(pass) ? offset % 8 : 0;
+  return (Place){swizzled(pass, first + low, b / pairsOf(pass), 0), offset - low};
 }
 
 // Leaves the twist's powers in w.

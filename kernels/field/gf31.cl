@@ -5,7 +5,7 @@
 #define gf31FromBits as_int
 
 FN int nonNegative31(int a) { return min((uint)a, (uint)a + M31); }
-FN int gf31Add(int a, int b) { return nonNegative31(a) + nonNegative31(b) - opaque(M31); }
+FN int gf31Add(int a, int b) { return (uint)nonNegative31(a) + nonNegative31(b) - opaque(M31); }
 FN int gf31Sub(int a, int b) { return nonNegative31(a) - nonNegative31(b); }
 FN int gf31Neg(int a) { return -a; }
 FN int gf31Relax(int a) { return a; }

@@ -119,7 +119,8 @@ FN void crossStage(Cross cross, uint stage, bool inverse) {
     const uint rank = i / LANES;
     crossButterfly(cross, (Butterfly){stage, i % LANES, rank / stride * stride * radix + rank % stride}, inverse);
   }
-  if (!inverse || stage > 0) syncGroup();
+  // The first barrier also orders the reads of the pool before its writes.
+  if (!inverse || stage > 0) barrier(CLK_LOCAL_MEM_FENCE | (stage == 0 ? CLK_GLOBAL_MEM_FENCE : 0));
 }
 
 KERNEL(THREADS)

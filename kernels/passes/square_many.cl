@@ -5,7 +5,8 @@
 
 // What a group remembers between jobs. Registers are too scarce for it.
 typedef struct {
-  uint ticket, jobsDone, risk, bit, pass, start;
+  uint ticket, jobsDone, risk, bit;
+  uint pass, start;  // how many are done, and the first ticket of this one
 } Memory;
 
 typedef struct {
@@ -73,7 +74,6 @@ squareMany(global uchar* data, global const ulong2* restrict tables, global uint
   if (freshLocalId() == 0) memory = (Memory){atomic_inc(control + NEXT_TICKET), 0, 0, bit, 0, firstTicket};
   syncGroup();
   float worst = 0;
-#ifdef X_MEM
   while (memory.pass < 2 * squarings) {
     const Step step = builtStep(triples >> memory.pass / 2 & 1 ? 3 : 1, memory.bit);
     if (memory.pass % 2 == 0) {
@@ -89,25 +89,6 @@ squareMany(global uchar* data, global const ulong2* restrict tables, global uint
       memory.start += carried ? CARRY_JOBS : TAIL_JOBS;
       if (step.bit != NO_BIT && carried) memory.bit = (2 * (ulong)step.bit + EXPONENT - 1) % EXPONENT;
       awaitJobsBelow(launch, memory.start);
-    }
-    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-  }
-  if (0)
-#endif
-  for (uint i = 0, start = firstTicket; i < 2 * squarings; ++i) {
-    const Step step = builtStep(triples >> i / 2 & 1 ? 3 : 1, memory.bit);
-    if (i % 2 == 0) {
-      runJobs(launch, CARRY_PASS, start, step, &worst);
-      if (AHEAD & 4)
-        expectTile((Job){TAIL_PASS, memory.ticket - start - CARRY_JOBS, freshLocalId(), tile, tables}, data);
-    } else {
-      runJobs(launch, TAIL_PASS, start, step, &worst);
-    }
-    start += jobsOf(i % 2 == 0 ? CARRY_PASS : TAIL_PASS);
-    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-    if (freshLocalId() == 0) {
-      if (step.bit != NO_BIT && i % 2 == 0) memory.bit = (2 * (ulong)step.bit + EXPONENT - 1) % EXPONENT;
-      awaitJobsBelow(launch, start);
     }
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   }

@@ -22,6 +22,11 @@ FN Coefficient rounded(double x, double factor) {
 }
 FN float riskOf(float worst) { return as_double((long)as_int(worst) << 32); }
 #else
+// The same in single precision. From 2^22 on the fraction is lost, which counts as an error too.
+FN Coefficient rounded(float x, float factor) {
+  const float sum = fma(x, factor, 0x1.8p23f), error = fma(x, factor, 0x1.8p23f - sum);
+  return (Coefficient){(int)(as_uint(sum) - as_uint(0x1.8p23f)), 0, fmax(fabs(error), fabs(x * factor) * 0x1p-23f)};
+}
 FN float riskOf(float worst) { return worst; }
 #endif
 
@@ -37,18 +42,16 @@ FN Coefficient coefficientOf(Real x, Real inverseWeight) {
   return (Coefficient){((quotient.low & 0xffff) << 31) + remainder - quotient.low, quotient.low >> 16, quotient.risk};
 #elif MAIN == GF31
   const int remainder = rotate31(MAIN_OF(x), MAIN_OF(inverseWeight));
-  // Adding 1.5 * 2^23 rounds to an integer, which the low bits then hold.
-  const float estimate = fma(SECOND_OF(x), SECOND_OF(inverseWeight), -(float)remainder);
-  const float sum = fma(estimate, 1.0f / M31, 0x1.8p23f), error = fma(estimate, 1.0f / M31, 0x1.8p23f - sum);
-  return (Coefficient){mulAddWide(as_int(sum) - as_int(0x1.8p23f), M31, remainder), 0, fabs(error)};
+  const Coefficient quotient = rounded(fma(SECOND_OF(x), SECOND_OF(inverseWeight), -(float)remainder), 1.0f / M31);
+  return (Coefficient){mulAddWide(quotient.low, M31, remainder), 0, quotient.risk};
 #else
   const long remainder = gf61Weigh(MAIN_OF(x), MAIN_OF(inverseWeight));
 #if SECOND == NONE
   return (Coefficient){remainder, 0, fabs((float)(int)(remainder >> 32)) * 0x1p-29f};
 #elif SECOND == FP32
-  const float estimate = fma(SECOND_OF(x), SECOND_OF(inverseWeight) * 0x1p-61f, (int)(remainder >> 32) * -0x1p-29f);
-  const int quotient = convert_int_rte(estimate);
-  return (Coefficient){remainder - quotient, quotient, fabs(estimate - quotient)};
+  const float multiple = fma(SECOND_OF(x), SECOND_OF(inverseWeight), (int)(remainder >> 32) * -0x1p32f);
+  const Coefficient quotient = rounded(multiple, 0x1p-61f);
+  return (Coefficient){remainder - quotient.low, quotient.low, quotient.risk};
 #else
   // The inverse of 2^61 - 1 modulo 2^31 - 1 is -2.
   const int difference = gf31Sub(modulo31(remainder), rotate31(SECOND_OF(x), SECOND_OF(inverseWeight)));

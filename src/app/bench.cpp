@@ -4,11 +4,11 @@
 #include <array>
 
 #include "app/diagnostics.h"
-#include "app/parallel.h"
 #include "app/progress_text.h"
 #include "engine/mersenne.h"
 #include "engine/routines.h"
 #include "primality/pacer.h"
+#include "support/parallel.h"
 
 namespace tyto {
 namespace {
@@ -25,8 +25,8 @@ std::vector<std::uint32_t> chosenExponents(const Options& options) {
 
 // What one worker squares.
 struct BenchLane {
-  BenchLane(const TaskContext& context, std::uint32_t exponent)
-      : engine{context.backend.createEngine({exponent})},
+  BenchLane(const TaskContext& context, std::uint32_t exponent, unsigned workers)
+      : engine{context.backend.createEngine({.exponent = exponent, .sharers = workers})},
         x{engine->load(reduce(5, exponent))},
         pacer{context, Phase::prp, exponent, 0} {}
 
@@ -44,7 +44,7 @@ struct BenchLane {
 class Benchmark {
 public:
   Benchmark(const TaskContext& context, std::uint32_t exponent, unsigned workers) {
-    while (lanes_.size() < workers) lanes_.push_back(std::make_unique<BenchLane>(context, exponent));
+    while (lanes_.size() < workers) lanes_.push_back(std::make_unique<BenchLane>(context, exponent, workers));
   }
 
   // Seconds per squaring of all workers together; nothing if the check fails.
@@ -121,7 +121,8 @@ ExitStatus runBench(const Diagnosis& diagnosis) {
 
 ExitStatus runTune(const Diagnosis& diagnosis) {
   for (const std::uint32_t exponent : chosenExponents(diagnosis.options)) {
-    diagnosis.log.write(transformLine(*diagnosis.backend.createEngine({exponent})));
+    const EngineRequest request{.exponent = exponent, .sharers = diagnosis.options.workers.value_or(1)};
+    diagnosis.log.write(transformLine(*diagnosis.backend.createEngine(request)));
   }
   return ExitStatus::success;
 }

@@ -6,9 +6,9 @@
 #include "app/diagnostics.h"
 #include "app/dispatcher.h"
 #include "app/flags.h"
-#include "app/parallel.h"
 #include "app/status_board.h"
 #include "app/work_place.h"
+#include "support/parallel.h"
 
 namespace tyto {
 namespace {

@@ -67,10 +67,7 @@ private:
       if (!placement.station.isCurrent(placement.job->backend())) placement.job->stop();
     }
     const auto now = DispatchClock::now();
-    for (bool started = true; started && !draining_;) {
-      started = false;
-      for (Station& station : stations_) started |= startJob(station);
-    }
+    startJobs();
     flushWorkFiles();
     if (!placements_.empty()) return true;
     if (draining_ || std::all_of(stations_.begin(), stations_.end(), std::mem_fn(&Station::retired))) return false;
@@ -120,6 +117,20 @@ private:
     return station.shortOfMemory ? 1 : options_.workers.value_or(best);
   }
 
+  void startJobs() {
+    const std::lock_guard lock{starting_};
+    for (bool started = true; started && !draining_;) {
+      started = false;
+      for (Station& station : stations_) started |= startJob(station);
+    }
+  }
+
+  // For a job's thread. The first of several jobs waits here until the others have started too.
+  unsigned jobsOn(const Station& station) {
+    const std::lock_guard lock{starting_};
+    return std::max(station.jobs, 1U);
+  }
+
   bool startJob(Station& station) {
     if (station.retired() || station.resting(DispatchClock::now())) return false;
     std::vector<const Claim*> running;
@@ -134,6 +145,7 @@ private:
         ++waitingGcds;
       }
     }
+    station.jobs = onDevice.size();
     const auto fits = [&](const Assignment& work) { return onDevice.size() < capacity(station, work); };
     const auto leavesRoom = [&](const Placement* placement) { return fits(placement->job->claim().work); };
     if (waitingGcds > mostWaitingGcds || !std::all_of(onDevice.begin(), onDevice.end(), leavesRoom)) return false;
@@ -141,7 +153,9 @@ private:
     const auto backend = claim ? station.open() : nullptr;
     if (!backend) return false;
     for (Placement* placement : onDevice) placement->sharedDevice = true;
-    placements_.push_back({station, std::make_unique<Job>(std::move(*claim), station.processor(), backend, services_),
+    const auto sharers = [this, &station] { return jobsOn(station); };
+    placements_.push_back({station,
+                           std::make_unique<Job>(std::move(*claim), station.processor(), backend, sharers, services_),
                            !onDevice.empty()});
     saidWaiting_ = false;
     return true;
@@ -229,7 +243,7 @@ private:
   Log& log_;
   const StopFlag& stop_;
   const RetryPolicy& policy_;
-  std::mutex mutex_;
+  std::mutex mutex_, starting_;
   std::condition_variable change_;
   bool changed_ = false;
   StatusBoard board_;

@@ -10,21 +10,30 @@ namespace {
 // A GCD that ends this soon is not worth starting other work beside, and results then keep the order of their lines.
 constexpr std::chrono::milliseconds shortGcd{500};
 
-// Logs the transform of each engine, in the line that AutoPrimeNet reads.
-class AnnouncingBackend : public Backend {
+// Asks for engines that suit the device's other jobs, and logs the transform of each in the line that AutoPrimeNet
+// reads.
+class JobBackend : public Backend {
 public:
-  AnnouncingBackend(Backend& backend, Log& log) : backend_{backend}, log_{log} {}
+  JobBackend(Backend& backend, const std::function<unsigned()>& sharers, Log& log)
+      : backend_{backend}, sharers_{sharers}, log_{log} {}
 
   std::unique_ptr<Engine> createEngine(const EngineRequest& request) override {
-    auto engine = backend_.createEngine(request);
+    auto engine = backend_.createEngine(shared(request));
     log_.write(transformLine(*engine));
     return engine;
   }
+  void expectEngine(const EngineRequest& request) override { backend_.expectEngine(shared(request)); }
   std::string name() const override { return backend_.name(); }
   std::uint64_t freeMemory() const override { return backend_.freeMemory(); }
 
 private:
+  EngineRequest shared(EngineRequest request) const {
+    request.sharers = sharers_();
+    return request;
+  }
+
   Backend& backend_;
+  const std::function<unsigned()>& sharers_;
   Log& log_;
 };
 
@@ -36,10 +45,12 @@ Progress firstProgress(const Assignment& work) {
 
 }  // namespace
 
-Job::Job(Claim claim, const Processor& processor, std::shared_ptr<Backend> backend, const JobServices& services)
+Job::Job(Claim claim, const Processor& processor, std::shared_ptr<Backend> backend, std::function<unsigned()> sharers,
+         const JobServices& services)
     : claim_{std::move(claim)},
       processor_{processor},
       backend_{std::move(backend)},
+      sharers_{std::move(sharers)},
       services_{services},
       log_{services.console, claim_.place.logFile, services.options.computer},
       finisher_{services.options, services.files, log_, services.stop},
@@ -80,7 +91,7 @@ Job::End Job::run() {
     status.update(progress);
     if (progress.res64 || progress.check != Check::none) log_.write(progressLine(progress));
   };
-  AnnouncingBackend backend{*backend_, log_};
+  JobBackend backend{*backend_, sharers_, log_};
   const TaskContext context{
       backend, log_, stop_, claim_.place.folder, report, options.logStep, options.iterations, options.savesKept};
   return work.wantsP1() ? runP1(context) : finish(work, runSquarings(work, options, context));

@@ -32,7 +32,9 @@ public:
     unstarted,  // the claim served to file the result of other work on this exponent
   };
 
-  Job(Claim claim, const Processor& processor, std::shared_ptr<Backend> backend, const JobServices& services);
+  // `sharers` tells how many jobs the device has.
+  Job(Claim claim, const Processor& processor, std::shared_ptr<Backend> backend, std::function<unsigned()> sharers,
+      const JobServices& services);
   // Stops the job and waits for its save.
   ~Job();
 
@@ -56,6 +58,7 @@ private:
   const Claim claim_;
   const Processor& processor_;
   const std::shared_ptr<Backend> backend_;
+  const std::function<unsigned()> sharers_;
   const JobServices& services_;
   ConsoleLog log_;
   Finisher finisher_;

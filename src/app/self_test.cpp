@@ -7,13 +7,13 @@
 #include "app/computations.h"
 #include "app/diagnostics.h"
 #include "app/known_answers.h"
-#include "app/parallel.h"
 #include "engine/mersenne.h"
 #include "formats/text.h"
 #include "primality/lucas_lehmer.h"
 #include "primality/pacer.h"
 #include "primality/prp.h"
 #include "support/files.h"
+#include "support/parallel.h"
 
 namespace tyto {
 namespace {

@@ -33,6 +33,7 @@ public:
   bool resting(Clock::time_point now) const { return !retired() && restsUntil_ > now; }
   ExitStatus status() const { return status_; }
 
+  unsigned jobs = 0;           // that use the device
   bool shortOfMemory = false;  // runs one task at a time, until one has run alone
 
 private:

@@ -27,6 +27,8 @@ public:
   // The fastest engine that meets the request, already checked against independent arithmetic. May throw Interrupted.
   // Thread-safe; engines of one backend may run at the same time, and must not outlive it.
   virtual std::unique_ptr<Engine> createEngine(const EngineRequest& request) = 0;
+  // A hint, for a spare thread: builds what such an engine will need, and leaves the device alone. Throws nothing.
+  virtual void expectEngine(const EngineRequest& /*request*/) {}
   virtual std::string name() const = 0;
   // What further residues may take, in bytes, after a margin for a display and within the user's limit.
   virtual std::uint64_t freeMemory() const = 0;

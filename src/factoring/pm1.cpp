@@ -44,7 +44,10 @@ public:
       return {Pm1Outcome::Kind::notWorthwhile, {}};
     }
     if (state_.b1 < state_.wanted.b1 || (wantsStage2() && !state_.rest)) announce();
-    if (state_.b1 < state_.wanted.b1 && !runStage1(session_, plain(), secondsPerSquaring_)) return {};
+    if (state_.b1 < state_.wanted.b1) {
+      const std::future<void> building = expectStage2();
+      if (!runStage1(session_, plain(), secondsPerSquaring_)) return {};
+    }
     if (!runRanges()) return {};
     return {Pm1Outcome::Kind::computed, finish()};
   }
@@ -103,6 +106,15 @@ private:
                        job_.exponent, bounds.b1, bounds.b2,
                        100 * chanceOfFactor(job_.exponent, factoredBits(job_), bounds), factoredBits(job_),
                        seconds / 3600, seconds / 60 % 60, seconds % 60);
+  }
+
+  // The host builds the kernels of stage 2 while the device does stage 1.
+  std::future<void> expectStage2() {
+    const auto plan = wantsStage2() ? planner().plan(stage2Done(), state_.wanted.b2) : std::nullopt;
+    if (!plan) return {};
+    const EngineRequest request{
+        .exponent = job_.exponent, .spareBits = spareBitsFor(plan->roots.size()), .workload = Workload::multiply};
+    return std::async(std::launch::async, &Backend::expectEngine, &context_.backend, request);
   }
 
   // A range that overshoots the wanted B2 is finished only if that is the quicker way there.

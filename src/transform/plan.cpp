@@ -29,6 +29,7 @@ constexpr std::array allSettings{
     Setting{"RING", &Plan::ring, 0, 65536, "jobs after which mailboxes for carries are used again; 0 for never"},
     Setting{"DERIVE", &Plan::derive, 0, 1, "multiply twiddles together rather than load them all"},
     Setting{"LINE_STAGES", &Plan::lineStages, 1, 3, "stages whose twiddles are tabulated for every line"},
+    Setting{"SWIZZLE", &Plan::swizzle, 0, 3, "tiles have no padding; 1: carry pass, 2: tail, 3: both"},
 };
 
 Radices parseRadices(std::string_view text) {
@@ -97,6 +98,9 @@ std::optional<std::string> Plan::flaw() const {
   if (!middleRadices.empty() && tail().length() % 8 != 0) return "after a middle pass the tail is a multiple of 8";
   if (!field->hasRootsOfOrder(words())) return "the field has no transform of this length";
   if (!field->fused() && !std::has_single_bit(width())) return "in this field the carry pass must be a power of two";
+  for (const PassShape& pass : {carry(), tail()}) {
+    if (pass.swizzled && !pass.canSwizzle()) return "with SWIZZLE, the last radix times the pairs is a multiple of 4";
+  }
   if (threads % 32 != 0) return "THREADS must be a multiple of 32";
   if (fusion == manyPerLaunch && !middleRadices.empty()) return "FUSION=2 does not go with a middle pass";
   return std::nullopt;

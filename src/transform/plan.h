@@ -25,12 +25,14 @@ std::int64_t frequencyOf(std::uint32_t block, std::span<const std::uint32_t> rad
 struct PassShape {
   const Radices& radices;  // outer stage first
   std::uint32_t pairs;
+  bool swizzled = false;
 
   std::uint32_t length() const { return product(radices); }
   std::uint32_t stride(std::size_t stage) const { return product(std::span{radices}.subspan(stage + 1)); }
   std::uint32_t blocks(std::size_t stage) const { return product(std::span{radices}.first(stage)); }
   std::uint32_t innerBlocks() const { return length() / radices.back(); }
-  std::uint32_t tileElems() const { return pairs * (2 * length() + innerBlocks()); }
+  std::uint32_t tileElems() const { return pairs * (2 * length() + (swizzled ? 0 : innerBlocks())); }
+  bool canSwizzle() const { return 2 * pairs * radices.back() % 8 == 0; }
 
   // The points that a work-item holds at once: in the inner stage, those of two lines.
   std::uint32_t held(std::size_t stage) const { return (stage + 1 == radices.size() ? 2 : 1) * radices[stage]; }
@@ -51,10 +53,10 @@ struct Plan {
   std::uint32_t threads = 64, groups = 1;
   std::uint32_t fusion = waitFree, batch = 64;
   std::uint32_t ptx = 0, warpTeams = 0, ahead = 0, ring = 0, stagger = 0, keep = 0;
-  std::uint32_t derive = 0, lineStages = 1;
+  std::uint32_t derive = 0, lineStages = 1, swizzle = 0;
 
-  PassShape carry() const { return {carryRadices, carryPairs}; }
-  PassShape tail() const { return {tailRadices, tailPairs}; }
+  PassShape carry() const { return {carryRadices, carryPairs, (swizzle & 1) != 0}; }
+  PassShape tail() const { return {tailRadices, tailPairs, (swizzle & 2) != 0}; }
   std::uint32_t width() const { return product(carryRadices); }
   std::uint32_t height() const { return product(middleRadices) * product(tailRadices); }
   std::uint32_t words() const { return 2 * width() * height(); }

@@ -9,20 +9,22 @@ namespace tyto {
 namespace {
 
 // In cycles, or in instructions for one point.
-constexpr double cyclesPerWarpInstruction = 0.5, cyclesPerLoneInstruction = 1.87;
-constexpr double roundLatency = 46, outerLatency = 119, mailLatency = 359, barrierLatency = 1.24;
-constexpr double jobLatency = 308, carryJobLatency = 526, pointLatency = 0.73, launchLatency = 2210;
-constexpr double exchangeInstructions = 6.77, conflictPenalty = 0.362, spillPenalty = 0.0245;
-constexpr double spareRegisters = 33.3, exactRegisters = 30, carryRegisters = 7.62, twistRegisters = 0.61;
-constexpr double wholeWaveShare = 0.472, raggedWaves = 0.335;
-constexpr double crowdedShare = 0.776, crowdedPenalty = 0.404;
-constexpr double middleWork = 3.13;
+constexpr double cyclesPerWarpInstruction = 0.5, cyclesPerLoneInstruction = 1.57;
+constexpr double roundLatency = 36.8, outerLatency = 88.9, mailLatency = 808, barrierLatency = 1.17;
+constexpr double jobLatency = 384, carryJobLatency = 521, pointLatency = 1.03, launchLatency = 2100;
+constexpr double exchangeInstructions = 5.97, conflictPenalty = 0.348, spillPenalty = 0.0192;
+constexpr double spareRegisters = 39.3, largeRegisters = 45.7, carryRegisters = 11.2, twistRegisters = 0.148;
+constexpr double productRegisters = 50;
+constexpr double wholeWaveShare = 0.393, raggedWaves = 0.166;
+constexpr double crowdedPenalty = 0.18, swizzlePenalty = 0.007;
+constexpr double longWords = 60;
+constexpr double middleWork = 4.13;
 constexpr double exactOnCpu = 2;  // fitted to PoCL
-constexpr double groupOverlap = 1.12, memoryOverlap = 2.29;
+constexpr double memoryOverlap = 2.66;
 
 // In bytes for a compute unit and cycle.
-constexpr double cacheRate = 18.4, memoryRate = 8.55, middlePassShare = 0.429;
-constexpr double usableCache = 0.7, smallBlockPenalty = 0.288;
+constexpr double cacheRate = 22.2, memoryRate = 10.5, middlePassShare = 0.77;
+constexpr double usableCache = 0.7, smallBlockPenalty = 0.415;
 
 // Instructions for one complex point, on the pipe that limits the part.
 struct PartCost {
@@ -35,9 +37,9 @@ PartCost partCost(const Capabilities& device, Arithmetic arithmetic) {
     case Arithmetic::fp64:
       return {2.2 * slow, 4 * slow, slow, 8 * slow + 14.5};
     case Arithmetic::gf61:
-      return {4.2, 48, 21, 100};
+      return {3.3, 38, 20, 50};
     case Arithmetic::gf31:
-      return {3.1, 8.2, 3.5, 25};
+      return {2.6, 7.2, 2.8, 29};
     case Arithmetic::fp32:
       return {1.5, 3, 0.7, 25};
     default:
@@ -48,7 +50,7 @@ PartCost partCost(const Capabilities& device, Arithmetic arithmetic) {
 PartCost fieldCost(const Capabilities& device, const Field& field) {
   const PartCost main = partCost(device, field.main), second = partCost(device, field.second);
   return {main.level + second.level, main.product + second.product, main.oddTerm + second.oddTerm,
-          main.words + second.words};
+          main.words + second.words + (field.elemBytes() > 16 ? longWords : 0)};
 }
 
 // For each point of a butterfly, with `products` twiddle multiplications for each input but the first.
@@ -61,19 +63,21 @@ double butterflyCost(const Field& field, const PartCost& cost, std::uint32_t rad
 }
 
 // For each point, in both directions.
-double stageCost(const Capabilities& device, const Plan& plan, const PassShape& shape, std::size_t stage,
-                 bool carries) {
+double stageCost(const Capabilities& device, const Plan& plan, const PassShape& shape, std::size_t stage, Role role) {
   const Field& field = *plan.field;
   const PartCost cost = fieldCost(device, field);
   const bool inner = stage + 1 == shape.radices.size();
   const std::uint32_t radix = shape.radices[stage];
   const double tabulated = plan.derive != 0 ? 1.7 : 1, first = !inner && stage < plan.lineStages ? tabulated : 2;
   double each = butterflyCost(field, cost, radix, first) + butterflyCost(field, cost, radix, inner ? 0 : tabulated);
-  if (inner) each += carries ? cost.words : 1.5 * cost.product;
+  if (inner) each += role == Role::carry ? cost.words : 1.5 * cost.product;
   double exchange = exchangeInstructions * field.elemBytes() / 16 * (inner ? 1 : 2) * (1 + 1.0 / radix);
   // Runs that are no multiple of eight elements meet bank conflicts.
-  if (!inner && 2 * shape.pairs * shape.radices.back() % 8 != 0) exchange *= 1 + conflictPenalty;
-  const double registers = shape.held(stage) * field.elemBytes() / 4.0 + spareRegisters + (field.main == Arithmetic::gf61 || field.elemBytes() > 16 ? exactRegisters : 0) + (!inner ? twistRegisters * radix : carries ? carryRegisters : 0);
+  if (!inner && !shape.canSwizzle()) exchange *= 1 + conflictPenalty;
+  const bool large = field.main == Arithmetic::gf61 || field.elemBytes() > 16;
+  double registers = shape.held(stage) * field.elemBytes() / 4.0 + spareRegisters + (large ? largeRegisters : 0);
+  registers += !inner ? twistRegisters * radix : role == Role::carry ? carryRegisters : 0;
+  if (role == Role::productTail) registers += inner ? productRegisters : productRegisters / 2;
   const double spilled = std::max(0.0, registers - (device.ptx != 0 ? plan.registers() : 128));
   return (each + exchange) * (1 + spillPenalty * spilled);
 }
@@ -102,33 +106,39 @@ double memoryCycles(const Capabilities& device, const Plan& plan, double blockBy
 
 }  // namespace
 
+// NVIDIA carves local memory out of the L1 cache in steps. The rest holds the twiddles and the loads in flight.
+double localMemoryFactor(const Capabilities& device, const Plan& plan) {
+  const double wantedKib = plan.groups * (plan.localBytes() / 1024.0 + 1);
+  const double takenKib = wantedKib <= 64 ? 64 : std::max(100.0, 4 + 32 * std::ceil((wantedKib - 4) / 32));
+  const double share = plan.ptx == 0 ? 0 : std::min(1.0, takenKib / (device.localBytes / 1024.0 + 29));
+  return 1 + crowdedPenalty * share * share * share + swizzlePenalty * std::popcount(plan.swizzle);
+}
+
 // Of NVIDIA's chips from capability 8.0 on, the GeForce 30 series (8.6) alone has a small one.
 double cacheBytes(const Capabilities& device) {
   return device.computeUnits * (device.ptx >= 80 && device.ptx != 86 ? 380e3 : 64e3);
 }
 
-JobCost jobCost(const Capabilities& device, const Plan& plan, const PassShape& shape, bool carries, bool warpTeams) {
+JobCost jobCost(const Capabilities& device, const Plan& plan, const PassShape& shape, Role role, bool warpTeams) {
   const std::uint32_t points = 2 * shape.pairs * shape.length(), parts = shape.radices.front();
-  JobCost job{0, (carries ? carryJobLatency : jobLatency) + pointLatency * points};
+  JobCost job{0, (role == Role::carry ? carryJobLatency : jobLatency) + pointLatency * points};
   for (std::size_t stage = 0; stage < shape.radices.size(); ++stage) {
     const bool inner = stage + 1 == shape.radices.size(), inWarps = warpTeams && stage > 0;
     const std::uint32_t rounds = shape.rounds(stage, plan.threads, inWarps);
     const std::uint32_t warpRounds =
         inWarps ? rounds * roundsOf(parts, roundsOf(parts, plan.threads / 32)) : roundsOf(shape.butterflies(stage), 32);
-    const double each = shape.held(stage) * stageCost(device, plan, shape, stage, carries);
+    const double each = shape.held(stage) * stageCost(device, plan, shape, stage, role);
     job.work += cyclesPerWarpInstruction * warpRounds * each;
     job.latency += rounds * (cyclesPerLoneInstruction * each + roundLatency +
-                             (stage == 0         ? outerLatency
-                              : inner && carries ? mailLatency
-                                                 : 0)) +
+                             (stage == 0                     ? outerLatency
+                              : inner && role == Role::carry ? mailLatency
+                                                             : 0)) +
                    (inWarps ? 0 : barrierLatency * plan.threads);
   }
   return job;
 }
 
-double waveCycles(JobCost job, double groups) {
-  return groups == 0 ? 0 : blend(groups * job.work, job.latency, groupOverlap);
-}
+double waveCycles(JobCost job, double groups) { return groups == 0 ? 0 : groups * job.work + job.latency; }
 
 double estimateSeconds(const Capabilities& device, const Plan& plan, JobCost carry, JobCost tail) {
   const double contiguous = memoryCycles(device, plan, 512);
@@ -144,8 +154,7 @@ double estimateSeconds(const Capabilities& device, const Plan& plan, JobCost car
         butterflyCost(*plan.field, fieldCost(device, *plan.field), radix, 1) * plan.words() / 128 / device.computeUnits;
     cycles += 2 * (blend(middleWork * work, contiguous * middlePassShare, memoryOverlap) + launch);
   }
-  // NVIDIA's L1 cache, which also holds the loads in flight, is what local memory leaves.
-  if (plan.ptx != 0) cycles *= 1 + crowdedPenalty * std::max(0.0, 1.0 * plan.groups * plan.localBytes() / device.localBytes - crowdedShare);
+  cycles *= localMemoryFactor(device, plan);
   if (!device.gpu && !plan.field->fused()) cycles *= exactOnCpu;
   return cycles / (device.gigahertz * 1e9);
 }

@@ -22,9 +22,7 @@ public:
       : device_{std::move(device)}, maxAlloc_{options.maxAlloc}, log_{log}, planner_{*device_, options, log, stop} {}
 
   std::unique_ptr<Engine> createEngine(const EngineRequest& asked) override {
-    if (asked.exponent < (planner_.wishes().namesTransform() ? smallestWithKernels : smallestWorthKernels)) {
-      return std::make_unique<GmpEngine>(asked.exponent);
-    }
+    if (!usesKernels(asked)) return std::make_unique<GmpEngine>(asked.exponent);
     EngineRequest request = asked;
     if (request.workload == Workload::squareLessTwo) request.spareBits += watchedSpareBits;
     std::string failure;
@@ -36,6 +34,16 @@ public:
     }
     if (failure.empty()) throw DeviceMemoryError{fmt::format("no transform for {} fits {}", request.exponent, name())};
     throw DeviceError{fmt::format("{} cannot test {}: {}", name(), request.exponent, failure)};
+  }
+
+  // The builds reach the engine through the cache. A CPU device has no cycles to spare for them.
+  void expectEngine(const EngineRequest& request) override try {
+    if (!usesKernels(request) || !device_->info().gpu || device_->options().cacheFolder.empty()) return;
+    if (const auto plan = planner_.choose(request)) {
+      Programs{*device_, *plan, request.exponent, request.workload, makeTables(*plan, request.exponent)}.buildAhead(
+          false);
+    }
+  } catch (const std::exception&) {  // createEngine meets the same failure, and deals with it
   }
 
   std::string name() const override { return device_->info().name; }
@@ -52,6 +60,10 @@ public:
   }
 
 private:
+  bool usesKernels(const EngineRequest& request) const {
+    return request.exponent >= (planner_.wishes().namesTransform() ? smallestWithKernels : smallestWorthKernels);
+  }
+
   // Nothing, and the reason in `failure`, if the plan's kernels cannot be built, run or trusted.
   std::unique_ptr<Engine> checkedEngine(const Plan& plan, const EngineRequest& request, std::string& failure) {
     try {
@@ -86,11 +98,11 @@ std::unique_ptr<Backend> makeGpuBackend(std::shared_ptr<Device> device, const Gp
   return std::make_unique<GpuBackend>(std::move(device), options, log, stop);
 }
 
-// Several tasks fill each other's waits, until one has groups enough to occupy every compute unit.
+// Several tasks fill each other's waits, as long as their data fit the cache together.
 unsigned bestWorkerCount(const DeviceInfo& device, std::uint32_t exponent) {
   const unsigned bitsPerUnit = exponent / std::max(device.computeUnits, 1U);
   if (!device.gpu) return 1;
-  return bitsPerUnit < 60000 ? 4 : bitsPerUnit < 120000 ? 2 : 1;
+  return bitsPerUnit < 60000 ? 4 : bitsPerUnit < 200000 ? 2 : 1;
 }
 
 }  // namespace tyto

@@ -58,7 +58,7 @@ std::optional<Plan> Planner::wishedFor(const Plan& plan) {
 }
 
 std::string Planner::keyOf(const EngineRequest& request) const {
-  return fmt::format("plan/{}/{}/{:.1f}", wishes_.text(), request.minWords, request.spareBits);
+  return fmt::format("plan/{}/{}/{:.1f}/{}", wishes_.text(), request.minWords, request.spareBits, request.sharers);
 }
 
 std::optional<Plan> Planner::recall(const EngineRequest& request) {
@@ -76,7 +76,8 @@ std::optional<Plan> Planner::recall(const EngineRequest& request) {
 }
 
 bool Planner::paysToTune(const EngineRequest& request, double secondsPerSquaring) const {
-  if (!wishes_.allowsTuning()) return false;
+  // Trials time squarings, which say too little about a stage 2.
+  if (!wishes_.allowsTuning() || request.workload == Workload::multiply) return false;
   if (options_.tuning != Tuning::forLongTasks) return options_.tuning != Tuning::never;
   const std::uint64_t squarings = std::min<std::uint64_t>(request.exponent, options_.iterationLimit.value_or(~0U));
   return device_.info().gpu && static_cast<double>(squarings) * secondsPerSquaring > longTaskSeconds;
@@ -97,9 +98,12 @@ std::optional<Plan> Planner::tune(const EngineRequest& request, const std::vecto
   std::vector<Plan> plans;
   plans.reserve(shortlisted.size());
   for (const Candidate& candidate : shortlisted) plans.push_back(candidate.plan);
-  TuningJob job{request.exponent, allowed(plans),
+  TuningJob job{request.exponent,
+                allowed(plans),
                 [&](const Plan& plan) { return allowed(variantsOf(plan, capabilities())); },
-                exhaustive ? exhaustiveSeconds : quickSeconds, nullptr};
+                exhaustive ? exhaustiveSeconds : quickSeconds,
+                nullptr,
+                request.sharers};
   if (exhaustive)
     job.onTrial = [&](const Candidate& c) { log_.print("{:9.2f} us  {}", c.seconds * 1e6, c.plan.text()); };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "tune/cost_model.h"
 
@@ -15,6 +16,16 @@ std::uint32_t staggerFor(const Plan& plan, unsigned computeUnits, double seconds
   const double jobsEach = std::max(2.0, 1.0 * (plan.carryTiles() + plan.tailJobs()) / computeUnits);
   const double secondsPerJob = secondsPerSquaring / jobsEach;
   return plan.groups == 1 ? 0 : static_cast<std::uint32_t>(std::min(share * secondsPerJob * 1e9, 20000.0)) / 50 * 50;
+}
+
+void chooseSwizzle(Plan& plan, const Capabilities& device) {
+  const std::uint32_t possible = (plan.carry().canSwizzle() ? 1 : 0) | (plan.tail().canSwizzle() ? 2 : 0);
+  std::pair best{HUGE_VAL, 0U};
+  for (const std::uint32_t passes : {0, 1, 2, 3}) {
+    plan.swizzle = passes & possible;
+    best = std::min(best, {localMemoryFactor(device, plan), plan.swizzle});
+  }
+  plan.swizzle = best.second;
 }
 
 void guessSettings(Plan& plan, const Capabilities& device, double secondsPerSquaring) {
@@ -53,8 +64,9 @@ std::vector<Plan> variantsOf(const Plan& plan, const Capabilities& device) {
   if (plan.ptx != 0) vary(&Plan::warpTeams, {plan.warpTeams ^ 1, plan.warpTeams ^ 2});
   if (plan.fusion == fusedCarry) vary(&Plan::fusion, {plan.ptx != 0 ? manyPerLaunch : waitFree});
   if (plan.fusion == manyPerLaunch && !plan.field->fused()) vary(&Plan::fusion, {fusedCarry});
+  vary(&Plan::swizzle, {0});
   vary(&Plan::derive, {1 - plan.derive});
-  if (!plan.field->fused()) vary(&Plan::lineStages, {1, 2});
+  if (!plan.field->fused()) vary(&Plan::lineStages, {1, 2, 3});
   return variants;
 }
 

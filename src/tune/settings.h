@@ -14,7 +14,9 @@ std::uint32_t batchFor(double secondsPerSquaring);
 // That share of the time between two jobs of a compute unit.
 std::uint32_t staggerFor(const Plan& plan, unsigned computeUnits, double secondsPerSquaring, double share);
 
-// Sets them as they mostly come out of trials.
+// Drops a tile's padding where that pays.
+void chooseSwizzle(Plan& plan, const Capabilities& device);
+// Sets the others as they mostly come out of trials.
 void guessSettings(Plan& plan, const Capabilities& device, double secondsPerSquaring);
 
 bool fits(const Plan& plan, const Capabilities& device);

@@ -66,7 +66,7 @@ std::vector<Plan> occupancies(const Capabilities& device, const Field& field, bo
   Plan plan;
   plan.field = &field;
   plan.derive = field.fused() ? 1 : 0;
-  plan.lineStages = field.fused() ? 1 : 3;
+  plan.lineStages = field.fused() ? 1 : field.main == Arithmetic::gf31 ? 2 : 3;
   if (!device.gpu) return {plan};
   plan.ptx = device.ptx != 0 && !cautious ? 1 : 0;
   // The code of both passes of a larger field would overflow the instruction cache.
@@ -98,15 +98,18 @@ public:
     const bool plain = request_.cautious || !device_.gpu;
     const std::vector<Radices> carries = passRadices(field_, true, plain), tails = passRadices(field_, false, plain);
     for (const Plan& base : occupancies(device_, field_, request_.cautious)) {
-      const TilesByLength carryTiles = bestTiles(base, carries, true), tailTiles = bestTiles(base, tails, false);
+      const TilesByLength carryTiles = bestTiles(base, carries, Role::carry),
+                          tailTiles = bestTiles(base, tails, multiplies() ? Role::productTail : Role::tail);
       for (const Radices& middles : middleChoices()) combine(base, carryTiles, middles, tailTiles);
     }
     return bestFew(count);
   }
 
 private:
+  bool multiplies() const { return request_.workload == Workload::multiply; }
+
   // For each length and number of pairs, the best tile that fits.
-  TilesByLength bestTiles(const Plan& base, const std::vector<Radices>& all, bool carries) const {
+  TilesByLength bestTiles(const Plan& base, const std::vector<Radices>& all, Role role) const {
     TilesByLength best;
     for (const Radices& radices : all) {
       for (const std::uint32_t pairs : {1, 2, 4}) {
@@ -115,7 +118,7 @@ private:
         if (bytes > localBytesEach(device_, base.groups) || (pairs > 1 && !device_.gpu)) continue;
         for (const bool teams : {false, true}) {
           if (teams && base.ptx == 0) continue;
-          const JobCost cost = jobCost(device_, base, shape, carries, teams);
+          const JobCost cost = jobCost(device_, base, shape, role, teams);
           const TileChoice choice{&radices, pairs, teams, cost, waveCycles(cost, base.groups)};
           std::vector<TileChoice>& known = best[shape.length()];
           const auto rival =
@@ -157,7 +160,11 @@ private:
     plan.carryPairs = carry.pairs;
     plan.tailPairs = tail.pairs;
     plan.warpTeams = (carry.warpTeams ? 1 : 0) | (tail.warpTeams ? 2 : 0);
-    const double seconds = estimateSeconds(device_, plan, carry.cost, tail.cost);
+    chooseSwizzle(plan, device_);
+    // Stage 2 of P-1 also gains when more residues fit in memory. One takes about half a byte for each bit.
+    const double size =
+        multiplies() ? std::sqrt(2.0 * static_cast<double>(plan.residueBytes()) / request_.exponent) : 1;
+    const double seconds = size * estimateSeconds(device_, plan, carry.cost, tail.cost);
     if (seconds > 1.3 * fastest_ || plan.flaw() || !meets(plan, request_) || !fits(plan, device_)) return;
     fastest_ = std::min(fastest_, seconds);
     found_.push_back({plan, seconds});

@@ -4,6 +4,7 @@
 #include <limits>
 #include <random>
 
+#include "support/parallel.h"
 #include "support/stopwatch.h"
 
 namespace tyto {
@@ -22,31 +23,42 @@ void fillWithNoise(Queue& queue, const Buffer& buffer, std::size_t bytes) {
 
 }  // namespace
 
-Trial::Trial(Device& device, const Plan& plan, std::uint32_t exponent)
-    : transform_{device, plan, exponent, Workload::square} {
-  transform_.queue().setExpendable(true);
-  transform_.programs().buildAhead(true);
+Trial::Trial(Device& device, const Plan& plan, std::uint32_t exponent, unsigned sharers) {
+  while (transforms_.size() < sharers) {
+    Transform& transform = transforms_.emplace_back(device, plan, exponent, Workload::square);
+    transform.queue().setExpendable(true);
+    transform.programs().buildAhead(true);
+  }
+}
+
+void Trial::setStagger(std::uint32_t nanoseconds) {
+  for (Transform& transform : transforms_) transform.setStagger(nanoseconds);
 }
 
 double Trial::secondsPerSquaring(double seconds) {
-  double each = 0;
-  {
-    const Buffer product = transform_.acquire();
-    fillWithNoise(transform_.queue(), product, plan().residueBytes());
-    const auto time = [&](std::uint64_t count) {
-      Steps steps;
-      transform_.queue().finish();
-      const Stopwatch watch;
-      transform_.squareRun(product, count, steps);
-      transform_.queue().finish();
-      return watch.seconds() / count;
-    };
-    time(1);  // drivers finish building at the first launch
-    each = time(4);
-    for (const double share : {0.25, 1.0}) each = time(static_cast<std::uint64_t>(share * seconds / each) + 1);
+  std::vector<Buffer> products;
+  for (Transform& transform : transforms_) {
+    fillWithNoise(transform.queue(), products.emplace_back(transform.acquire()), plan().residueBytes());
+    transform.queue().finish();
   }
-  transform_.releaseIdleBuffers();
-  return transform_.health().timedOut ? std::numeric_limits<double>::infinity() : each;
+  const auto time = [&](std::uint64_t count) {
+    const Stopwatch watch;
+    inParallel(products.size(), [&](std::size_t i) {
+      Steps steps;
+      transforms_[i].squareRun(products[i], count, steps);
+      transforms_[i].queue().finish();
+    });
+    return watch.seconds() / count;
+  };
+  time(1);  // drivers finish building at the first launch
+  double each = time(4);
+  for (const double share : {0.25, 1.0}) each = time(static_cast<std::uint64_t>(share * seconds / each) + 1);
+  products.clear();
+  for (Transform& transform : transforms_) {
+    transform.releaseIdleBuffers();
+    if (transform.health().timedOut) each = std::numeric_limits<double>::infinity();
+  }
+  return each;
 }
 
 }  // namespace tyto

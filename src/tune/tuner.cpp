@@ -37,8 +37,9 @@ private:
       if (best_ && before + batchSeconds_ > deadline) return;
       std::vector<std::future<std::unique_ptr<Trial>>> trials;
       for (std::size_t i = first; i < std::min(first + batch, plans.size()); ++i) {
-        trials.push_back(std::async(std::launch::async,
-                                    [&, i] { return std::make_unique<Trial>(device_, plans[i], job_.exponent); }));
+        trials.push_back(std::async(std::launch::async, [&, i] {
+          return std::make_unique<Trial>(device_, plans[i], job_.exponent, job_.sharers);
+        }));
       }
       for (auto& trial : trials) trial.wait();
       for (auto& trial : trials) {

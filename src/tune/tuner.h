@@ -17,6 +17,7 @@ struct TuningJob {
   std::function<std::vector<Plan>(const Plan&)> variants;
   double budgetSeconds = 0;  // mostly spent on building; at least one plan is timed
   std::function<void(const Candidate&)> onTrial;
+  unsigned sharers = 1;  // as in EngineRequest
 };
 
 // The fastest plan with its time, unless none could be built and run. Throws Interrupted.

@@ -163,6 +163,26 @@ TEST(Worker, RunsAsManyAtOnceAsTheDeviceLikes) {
   EXPECT_EQ(rig.results().size(), 3U);
 }
 
+TEST(Worker, AsksForEnginesThatSuitTheJobsBesideThem) {
+  struct Recorder : GmpBackend {
+    std::unique_ptr<Engine> createEngine(const EngineRequest& request) override {
+      sharers += request.sharers;
+      ++engines;
+      EXPECT_TRUE(eventually([&] { return engines >= 2; }));  // so that neither job ends early
+      return GmpBackend::createEngine(request);
+    }
+    std::atomic<unsigned> engines{0}, sharers{0};
+  };
+  const auto recorder = std::make_shared<Recorder>();
+  WorkerRig rig;
+  rig.processors[0].open = [&] { return recorder; };
+  rig.folder.write("worktodo.txt", "Test=521\nTest=523\n");
+  EXPECT_EQ(rig.run({"-workers", "3"}), ExitStatus::success);
+  EXPECT_EQ(recorder->sharers, 2U + 2U);
+  EXPECT_EQ(rig.run({"-workers", "3", "-ll", "607"}), ExitStatus::success);
+  EXPECT_EQ(recorder->sharers, 2U + 2U + 1U);
+}
+
 TEST(Status, ShowsOnlyLiveWorkers) {
   WorkerRig rig;
   std::string json, table;

@@ -46,7 +46,7 @@ TEST_P(BitFlips, InTransformedDataAreHarmlessOrShow) {
   EXPECT_EQ(silent, 0);
 }
 
-INSTANTIATE_TEST_SUITE_P(All, BitFlips, testing::Values("fp64:8x8:1:4x4:FUSION=1", "gf61+fp32:8x8x4:1:2x4:FUSION=1"));
+INSTANTIATE_TEST_SUITE_P(All, BitFlips, testing::Values("fp64:8x8:1:4x4:FUSION=1", "gf31+fp32:8x8x4:1:2x4:FUSION=1"));
 
 }  // namespace
 }  // namespace tyto

@@ -2,6 +2,7 @@
 // race or access out of bounds.
 #include <gtest/gtest.h>
 
+#include "helpers/spectra_contract.h"
 #include "helpers/test_device.h"
 #include "transform/gpu_engine.h"
 #include "transform/self_check.h"
@@ -19,6 +20,16 @@ void expectSelfCheckToPass(const char* text) {
 
 TEST(DISABLED_UnderOclgrind, WaitFree) { expectSelfCheckToPass("gf61+gf31:4x2:3:2x4:THREADS=32"); }
 TEST(DISABLED_UnderOclgrind, Waiting) { expectSelfCheckToPass("fp64:4x4:1:3x2x4:THREADS=32,FUSION=2,RING=3"); }
+
+TEST(DISABLED_UnderOclgrind, Stage2) {
+  TestDevice test;
+  ASSERT_EQ(test.device->info().platform, "Oclgrind");
+  GpuEngine engine{*test.device, parsePlan("gf31+fp32:2x2:1:2x4:THREADS=32,SWIZZLE=2"), 907, Workload::multiply};
+  const auto spectra = engine.spectra();
+  SpectraContract contract{*spectra};
+  contract.expectPointSteps();
+  contract.expectConvolution(12);
+}
 
 }  // namespace
 }  // namespace tyto

@@ -53,7 +53,7 @@ INSTANTIATE_TEST_SUITE_P(
                    Workload::squareAndTriple},
         EngineCase{"fp64+gf31:4x2x2:1:3x4:TAIL_PAIRS=2,FUSION=1,RING=2", Load::mostBits},
         EngineCase{"gf61+gf31:2x4x2:1:7x4:FUSION=1,LINE_STAGES=2", Load::mostBits, Workload::squareAndTriple},
-        EngineCase{"gf31+fp32:4x4x2:1:3x4:FUSION=2,DERIVE=1", Load::mostBits, Workload::squareAndTriple},
+        EngineCase{"gf31+fp32:2x4x4:1:3x2x4:FUSION=1,DERIVE=1,SWIZZLE=3", Load::mostBits, Workload::squareAndTriple},
         EngineCase{"gf61+fp32:4x4:1:4x4", Load::mostBits}, EngineCase{"gf61:4x4:1:5x4", Load::fewestBits}));
 
 // Every radix that a plan may be given, and one or two middle passes.
@@ -68,8 +68,8 @@ TEST_P(Shapes, SquareAndMultiplyAsGmpDoes) {
 }
 
 INSTANTIATE_TEST_SUITE_P(All, Shapes,
-                         testing::Values(EngineCase{"fp64:16x10x2:1:15x8:DERIVE=1,FUSION=1", Load::mostBits},
-                                         EngineCase{"fp64:14x6:1:7x12", Load::mostBits},
+                         testing::Values(EngineCase{"fp64:16x10x2:1:15x8:DERIVE=1,FUSION=1,SWIZZLE=2", Load::mostBits},
+                                         EngineCase{"fp64:14x6:1:7x12:CARRY_PAIRS=2,SWIZZLE=3", Load::mostBits},
                                          EngineCase{"fp64:2x2x2x2:9x11:13x2x2x2:TAIL_PAIRS=4", Load::mostBits},
                                          EngineCase{"fp64:18x2:1:20x2:DERIVE=1", Load::fewestBits},
                                          EngineCase{"fp64:22x2:1:24x2", Load::mostBits},

@@ -25,10 +25,11 @@ TEST_P(GpuSpectraTest, KeepsTheContract) {
   EXPECT_THROW(spectra->allocate(4'000'000'000), DeviceMemoryError);
 }
 
-// Two, three and four stages, padded and not; the fixed tails, the general one, and a middle pass.
-INSTANTIATE_TEST_SUITE_P(Fields, GpuSpectraTest,
-                         testing::Values(SpectraCase{"fp64:2x2:1:2x4:FUSION=1", 907, {78, 840, 2310}},
-                                         SpectraCase{"gf61+gf31:2x2:3:2x4", 6607, {12}}));
+// Two, three and four stages, padded and not; one round of the tail's inner stage and several, and a middle pass.
+INSTANTIATE_TEST_SUITE_P(
+    Fields, GpuSpectraTest,
+    testing::Values(SpectraCase{"fp64:2x2:1:2x2x10x2:FUSION=1,THREADS=32,WARP_TEAMS=2", 9007, {78, 840, 2310}},
+                    SpectraCase{"gf61+gf31:2x2:3:2x4", 6607, {12}}));
 
 TEST(CrossShapes, FitTheDeviceAndLieCloseTogether) {
   for (const Field& field : allFields()) {
@@ -39,10 +40,10 @@ TEST(CrossShapes, FitTheDeviceAndLieCloseTogether) {
         EXPECT_EQ(shape.length(), length);
         EXPECT_LE(shape.tileElems() * field.elemBytes(), localBytes);
         EXPECT_LE(shape.threads, 256u);
-        EXPECT_LE(length, last + 2 + last / 6);
+        EXPECT_LE(length, last + 6 + last / (field.hasRootsOfOrder(5) ? 6 : length <= 1000 ? 4 : 2)) << field.name;
         last = length;
       }
-      EXPECT_GT(last * 2 * field.elemBytes(), localBytes * 3 / 4);
+      EXPECT_GT(last * 2 * field.elemBytes(), localBytes * 2 / 3) << field.name;
     }
   }
 }

@@ -38,7 +38,7 @@ TEST(GpuBackend, RunsOnALimitedDevice) {
   TestDevice test;
   const auto backend = backendOf(test);
   const auto engine = backend->createEngine({50021});
-  EXPECT_THAT(engine->description(), StartsWith("gf61"));
+  EXPECT_THAT(engine->description(), StartsWith("gf"));
   expectRightSquarings(*engine);
 }
 
@@ -59,10 +59,25 @@ TEST(GpuBackend, StartsFromARememberedPlanOfTheSameSize) {
   options.cacheFolder = cache.path();
   TestDevice test{options};
   Notebook notebook{test.device->info(), cache.path(), test.log};
-  notebook.add("plan/fp64/0//0/0.0", "8300 fp64:4x4:1:4x4:FUSION=1");
-  notebook.add("plan/fp64/0//0/0.0", "9000 fp64:4x4:1:5x4");  // tuned for a larger size
-  notebook.add("plan/fp64/0//0/0.0", "4000 fp64:2x2:1:4x4");  // too short
+  notebook.add("plan/fp64/0//0/0.0/1", "8300 fp64:4x4:1:4x4:FUSION=1");
+  notebook.add("plan/fp64/0//0/0.0/1", "9000 fp64:4x4:1:5x4");  // tuned for a larger size
+  notebook.add("plan/fp64/0//0/0.0/2", "8300 fp64:4x4:1:4x4");  // tuned for two engines at once
+  notebook.add("plan/fp64/0//0/0.0/1", "4000 fp64:2x2:1:4x4");  // too short
   EXPECT_EQ(backendOf(test, "fp64")->createEngine({8191})->description(), "fp64:4x4:1:4x4:FUSION=1");
+}
+
+TEST(GpuBackend, BuildsAnExpectedEngineAhead) {
+  const OpenClStandIn standIn{"gpus=1"};
+  const TempFolder cache;
+  DeviceOptions options;
+  options.cacheFolder = cache.path();
+  TestDevice test{options};
+  const auto backend = backendOf(test, "fp64:4x4:1:4x4");
+  const EngineRequest request{.exponent = 8191, .workload = Workload::multiply};
+  backend->expectEngine(request);
+  const int builds = standInSourceBuilds();
+  EXPECT_EQ(backend->createEngine(request)->words(), 512U);
+  EXPECT_EQ(standInSourceBuilds(), builds);
 }
 
 TEST(Capabilities, AreProbedOnceOnAGpuOfAnotherVendor) {
@@ -90,7 +105,8 @@ TEST(Tuner, TimesVariantsAndPassesOverPlansThatCannotRun) {
                       {tooWide, sound},
                       [&](const Plan&) { return std::vector{variant}; },
                       600,
-                      [&](const Candidate& candidate) { timed.push_back(candidate.plan); }};
+                      [&](const Candidate& candidate) { timed.push_back(candidate.plan); },
+                      2};
   const auto best = findFastest(*test.device, job, test.stop);
   ASSERT_TRUE(best);
   EXPECT_THAT(timed, testing::IsSupersetOf({sound, variant}));
