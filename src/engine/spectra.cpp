@@ -25,7 +25,7 @@ public:
 
   // GMP cannot be interrupted, so the packed integers are kept to what it multiplies in about a second.
   std::vector<std::uint32_t> lengths() const override {
-    const std::uint64_t longest = std::clamp<std::uint64_t>((8 << 20) / bytesPerSlot(), 4, 1 << 14);
+    const std::uint64_t longest = std::clamp<std::uint64_t>((8 << 20) / bytesPerSlot(), 5, 1 << 14);
     std::vector<std::uint32_t> result;
     for (std::uint32_t length = 4; length <= longest; length += 1 + length / 8) result.push_back(length);
     return result;

@@ -30,6 +30,7 @@ public:
   Engine& engine() const { return engine_; }
 
   virtual std::uint64_t bytesPerSlot() const = 0;            // no residue or multiplier takes much more
+  virtual std::uint32_t scratchSlots() const { return 0; }   // that the engine needs for itself
   virtual std::vector<std::uint32_t> lengths() const = 0;    // of convolutions, ascending
   virtual double crossCost(std::uint32_t length) const = 0;  // an estimate, in squarings
 

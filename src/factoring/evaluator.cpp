@@ -8,29 +8,31 @@ namespace tyto {
 namespace {
 
 // Multiplies up (v - 1) for v = x^(u-k), k in S, counting through the progressions like an odometer. Each wheel keeps
-// its value and its step in two free slots.
+// its value and its step in two of the ring's slots before `keptSlot`.
 class RootProduct {
 public:
-  RootProduct(Workspace& space, std::uint32_t firstFreeSlot)
-      : space_(space), wheels_(space.roots.progressions()), firstFreeSlot_(firstFreeSlot) {
+  RootProduct(Workspace& space, std::uint32_t keptSlot)
+      : space_(space), wheels_(space.roots.progressions()), keptSlot_(keptSlot), one_(space.one()) {
     for (std::size_t wheel = 0; wheel < wheels_.size(); ++wheel) {
       space_.spectra.store(slot(wheel, 1), space_.power(fromUint64(2 * wheels_[wheel].half)));
     }
   }
 
   void multiplyInto(Residue& product, std::uint64_t point) {
-    turn(product, 0, space_.power(fromUint64(point - space_.roots.reach())));
+    Residue first = space_.power(fromUint64(point - space_.roots.reach()));
+    space_.forgetBase();
+    turn(product, 0, std::move(first));
   }
 
 private:
   std::uint32_t slot(std::size_t wheel, unsigned which) const {
-    return (firstFreeSlot_ + 2 * wheel + which) % space_.length;
+    return (keptSlot_ + space_.length - 1 - 2 * wheel - which) % space_.length;
   }
 
   void turn(Residue& product, std::size_t wheel, Residue value) {
     if (wheel == wheels_.size()) {
       space_.poll();
-      space_.engine.subtract(value, space_.one());
+      space_.engine.subtract(value, one_);
       space_.engine.multiply(product, space_.engine.prepare(value));
       return;
     }
@@ -45,7 +47,8 @@ private:
 
   Workspace& space_;
   const std::vector<Progression> wheels_;
-  const std::uint32_t firstFreeSlot_;
+  const std::uint32_t keptSlot_;
+  const Residue one_;
 };
 
 }  // namespace
@@ -97,10 +100,11 @@ Evaluator::Witnesses Evaluator::auditTerms() {
 
 Evaluator::Witnesses Evaluator::auditValue() {
   const std::uint32_t last = blockSize_ - 1;
-  space_.reloadBase();
-  Witnesses witnesses{space_.spectra.load(slotOf(last)), space_.power(unit_ + termExponent(blockStart_ + last))};
-  RootProduct{space_, slotOf(0)}.multiplyInto(witnesses.expected, pointOf(last));
-  return witnesses;
+  space_.forgetBase();  // so that the check shares nothing with what it checks
+  Residue expected = space_.power(unit_ + termExponent(blockStart_ + last));
+  // The slots before the last are spent values, or else the block is short because its pass is over.
+  RootProduct{space_, slotOf(last)}.multiplyInto(expected, pointOf(last));
+  return {space_.spectra.load(slotOf(last)), std::move(expected)};
 }
 
 }  // namespace tyto

@@ -6,10 +6,12 @@
 namespace tyto {
 namespace {
 
-constexpr std::uint64_t workingResidues = 14;
 constexpr std::uint32_t maxOddPart = 45;   // of the number of roots: it is built up one root at a time
 constexpr std::uint32_t maxPasses = 8192;  // of a new plan; every save lists them
 constexpr double powerCost = 80;           // squarings for a power with an exponent of the usual size
+
+// The most residues that stage 2 holds beside the pool, which is during an audit.
+std::uint64_t workingSlots(const Spectra& spectra) { return 10 + spectra.scratchSlots(); }
 
 std::uint32_t oddPart(std::uint32_t value) { return value >> std::countr_zero(value); }
 
@@ -18,11 +20,11 @@ std::uint32_t oddPart(std::uint32_t value) { return value >> std::countr_zero(va
 double spareBitsFor(std::uint32_t roots) { return std::log2(roots + 1.0) / 4; }
 
 std::uint64_t slotsIn(std::uint64_t bytes, const Spectra& spectra) {
-  return std::max(bytes / spectra.bytesPerSlot(), workingResidues) - workingResidues;
+  return std::max(bytes / spectra.bytesPerSlot(), workingSlots(spectra)) - workingSlots(spectra);
 }
 
 std::uint64_t bytesFor(std::uint64_t slots, const Spectra& spectra) {
-  return (slots + workingResidues) * spectra.bytesPerSlot();
+  return (slots + workingSlots(spectra)) * spectra.bytesPerSlot();
 }
 
 Stage2Planner::Stage2Planner(const Spectra& spectra, std::uint64_t slots, double pointCost)
@@ -54,7 +56,7 @@ void Stage2Planner::improve(std::optional<Stage2Plan>& best, const RootSet& root
   const double odd = oddPart(size);
   const double buildAndAudit = 4 * odd * odd + odd * powerCost / 2 + 18.0 * size + 8 * powerCost;
   const double passWithoutCross = (pointsPerPass + size / 2.0) * pointCost_ + 2 * powerCost;
-  const std::size_t auditSlots = 2 * roots.progressions().size();
+  const std::size_t auditSlots = 2 * roots.progressions().size() + 1;
   for (const Length& each : lengths_) {
     if (each.length < size + auditSlots) continue;
     if (each.length + size / 2 + 1 > slots_) break;

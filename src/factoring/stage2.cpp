@@ -23,11 +23,15 @@ bool agree(Engine& engine, Evaluator::Witnesses witnesses) {
 class Accumulator {
 public:
   Accumulator(Workspace& space, const mpz_class& start)
-      : space_(space), run_(space.one()), total_(space.engine.load(start)), twin_(space.engine.load(start)) {}
+      : space_(space), total_(space.engine.load(start)), twin_(space.engine.load(start)) {}
 
   void multiplyBySlot(std::uint32_t slot) {
     constexpr unsigned runLength = 256;
-    space_.spectra.multiplyBySlot(run_, slot);
+    if (run_) {
+      space_.spectra.multiplyBySlot(run_, slot);
+    } else {
+      run_ = space_.spectra.load(slot);
+    }
     if (++values_ % runLength == 0) closeRun();
   }
 
@@ -42,10 +46,11 @@ public:
 
 private:
   void closeRun() {
+    if (!run_) return;
     const Multiplier run = space_.engine.prepare(run_);
     space_.engine.multiply(total_, run);
     space_.engine.multiply(twin_, run);
-    run_ = space_.one();
+    run_.reset();
   }
 
   Workspace& space_;
@@ -125,8 +130,8 @@ private:
 
   bool checkpoint() {
     const Stopwatch watch;
-    const bool audited = agree(space_.engine, evaluator_.auditValue());
     std::optional<mpz_class> total = accumulator_.checkedTotal();
+    const bool audited = agree(space_.engine, evaluator_.auditValue());
     if (!healthy() || !audited || !total) return false;
     auditSeconds_ = watch.seconds();
     sinceCheck_.restart();

@@ -12,14 +12,13 @@ Workspace::Workspace(Spectra& pool, const Stage2Plan& plan, const mpz_class& sta
       length(plan.length),
       lift(primesAbove(b1, plan.roots.primorial)),
       poll(std::move(pollToUse)),
-      stage1_(stage1),
-      one_(engine.load(1)),
-      base_(engine.load(stage1)) {
+      stage1_(stage1) {
   spectra.allocate(plan.slots());
 }
 
-Residue Workspace::power(const mpz_class& exponent) const {
+Residue Workspace::power(const mpz_class& exponent) {
   if (exponent == 0) return one();
+  if (!base_) base_ = engine.load(stage1_);
   Residue result = engine.clone(base_);
   const mpz_class lifted = exponent * lift;
   Ladder{engine, base_, 1, poll}.climb(result, bitLength(lifted) - 1, lifted);

@@ -24,13 +24,13 @@ public:
 
   std::uint32_t coefficientSlot(std::uint32_t index) const { return length + index; }
 
-  Residue one() const { return engine.clone(one_); }
-  Residue power(const mpz_class& exponent) const;      // of x
-  void reloadBase() { base_ = engine.load(stage1_); }  // so that a check shares nothing with what it checks
+  Residue one() const { return engine.load(1); }
+  Residue power(const mpz_class& exponent);  // of x
+  void forgetBase() { base_.reset(); }       // frees the device's copy of x; the next power loads a new one
 
 private:
   const mpz_class& stage1_;
-  Residue one_, base_;
+  Residue base_;
 };
 
 }  // namespace tyto

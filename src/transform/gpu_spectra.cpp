@@ -36,6 +36,11 @@ std::uint64_t GpuSpectra::bytesPerSlot() const {
   return std::uint64_t{plan.spectrumLanes()} * plan.field->elemBytes();
 }
 
+std::uint32_t GpuSpectra::scratchSlots() const {
+  const Plan& plan = transform_.plan();
+  return plan.middleRadices.empty() && plan.fusion != waitFree ? 0 : 1;
+}
+
 std::vector<std::uint32_t> GpuSpectra::lengths() const {
   std::vector<std::uint32_t> all;
   for (const auto& entry : shapes_) all.push_back(entry.first);

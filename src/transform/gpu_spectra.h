@@ -17,6 +17,7 @@ public:
   GpuSpectra(GpuEngine& engine, std::uint32_t localBytes);
 
   std::uint64_t bytesPerSlot() const override;
+  std::uint32_t scratchSlots() const override;
   std::vector<std::uint32_t> lengths() const override;
   double crossCost(std::uint32_t length) const override { return shapes_.at(length).cost(); }
 

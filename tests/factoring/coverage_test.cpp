@@ -60,13 +60,13 @@ TEST(Coverage, EveryPrimeIsCoveredAcrossRandomPlansAndStops) {
   for (int trial = 0; trial < 300; ++trial) {
     const std::uint64_t b1 = 2 + upTo(14), b2 = b1 + 1 + upTo(trial % 4 == 0 ? 22 : 18);
     SCOPED_TRACE(fmt::format("trial {}: ({}, {}]", trial, b1, b2));
-    const Stage2Plan plan = Stage2Planner{*spectra, 6 + upTo(10)}.plan(b1, b2).value();
+    const Stage2Plan plan = Stage2Planner{*spectra, 7 + upTo(10)}.plan(b1, b2).value();
     Coverage rest = cover(plan.roots, b1, b2);
     std::vector<bool> visited(b2 + 1);
     while (!rest.passes.empty()) {
       visitPoints(rest, 1 + random() % (rest.points() + 3), visited);
       if (rest.passes.empty()) break;
-      const std::uint64_t slots = 6 + upTo(9);
+      const std::uint64_t slots = 7 + upTo(9);
       const Stage2Plan next = Stage2Planner{*spectra, slots}.resume(rest).value();
       ASSERT_LE(next.slots(), slots);
       narrowings += next.roots.size() < rest.roots.size();
@@ -87,9 +87,9 @@ TEST(Coverage, EveryPrimeIsCoveredAcrossRandomPlansAndStops) {
 TEST(Stage2Planner, MoreMemoryIsNeverSlowerAndTooLittleIsNoPlan) {
   GmpEngine engine{127};
   const auto spectra = engine.spectra();
-  EXPECT_FALSE((Stage2Planner{*spectra, 5}.plan(1000, 1'000'000)));
+  EXPECT_FALSE((Stage2Planner{*spectra, 6}.plan(1000, 1'000'000)));
   double cost = 1e300;
-  for (const std::uint64_t slots : {6, 13, 44, 108, 364, 1119, 4782}) {
+  for (const std::uint64_t slots : {7, 13, 44, 108, 364, 1119, 4782}) {
     const Stage2Plan plan = Stage2Planner{*spectra, slots}.plan(800'000, 400'000'000).value();
     EXPECT_LE(plan.slots(), slots);
     EXPECT_LT(plan.cost, cost);
