@@ -3,6 +3,7 @@
 #include "app/known_answers.h"
 #include "app/options.h"
 #include "formats/backlog.h"
+#include "formats/done_list.h"
 #include "formats/receipt.h"
 #include "fuzz/targets.h"
 #include "helpers/recording_log.h"
@@ -23,6 +24,13 @@ void fuzzWorkFile(std::string_view bytes) {
     requireProperty(rewritten.lineClass == LineClass::task && rewritten.assignment.sameWork(work));
     requireProperty(Backlog{WorkFile{file.without(line), file}}.count(work) == Backlog{file}.count(work) - 1);
   }
+}
+
+// Entries strike out tasks, and nothing else.
+void fuzzDoneList(std::string_view bytes) {
+  Backlog backlog{WorkFile{"Test=521\nTest=521\n# note\nPRP=607\n"}};
+  requireProperty(applyDoneList(bytes, backlog) <= bytes.size());
+  requireProperty(backlog.text().find("# note\n") != std::string::npos);
 }
 
 void fuzzConfig(std::string_view bytes) {
@@ -85,6 +93,7 @@ std::vector<FuzzTarget> textTargets() {
       {fuzzConfig,
        {"-user \"A B\" -cpu=box # note\r\n-device 0,1 -maxAlloc 1.5G -proof 8 -proofDisk 10G\n-B1 1e6 -rB2 30",
         "-prp 521 -iters 100 -log 10 -block 20 -use A=1,B -workers 2", "-bench 521,607", flagNames()}},
+      {fuzzDoneList, {"0123456789abcdef\n[2 Test=521]\n[= 9 89abcdef]\n[1 PRP=607]\n"}},
       {fuzzKnownAnswers, {"exponent\titerations\tres64\n521\t100\t0123456789abcdef\n"}},
       {fuzzReceipt, {formatReceipt(receipt)}},
       {fuzzPlan, {"fp64:16x16x8:1:15x16x8:THREADS=256,GROUPS=2", "fp64:4x4:4:4x4"}},
