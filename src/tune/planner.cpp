@@ -33,9 +33,12 @@ const Capabilities& Planner::capabilities() {
 
 // The best of each promising field comes first, so that a short budget still decides between the fields.
 std::vector<Candidate> Planner::candidates(const EngineRequest& request, std::size_t count) {
+  // Stage 2 of P-1 is not timed, but keeps to the field that was timed fastest for stage 1.
+  const bool follows = request.workload == Workload::multiply && !request.cautious;
+  const auto timed = follows ? recall({.exponent = request.exponent, .sharers = request.sharers}) : std::nullopt;
   std::vector<Candidate> leaders, others;
   for (const Field& field : allFields()) {
-    if (!wishes_.allows(field)) continue;
+    if (!wishes_.allows(field) || (timed && timed->field != &field)) continue;
     const std::vector<Candidate> found = shortlist(capabilities(), field, request, count);
     for (std::size_t i = 0; i < found.size(); ++i) (i == 0 ? leaders : others).push_back(found[i]);
   }

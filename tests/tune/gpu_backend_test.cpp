@@ -7,6 +7,7 @@
 #include "helpers/temp_folder.h"
 #include "helpers/test_device.h"
 #include "tune/notebook.h"
+#include "tune/planner.h"
 #include "tune/tuner.h"
 #include "tune/wishes.h"
 
@@ -64,6 +65,18 @@ TEST(GpuBackend, StartsFromARememberedPlanOfTheSameSize) {
   notebook.add("plan/fp64/0//0/0.0/2", "8300 fp64:4x4:1:4x4");  // tuned for two engines at once
   notebook.add("plan/fp64/0//0/0.0/1", "4000 fp64:2x2:1:4x4");  // too short
   EXPECT_EQ(backendOf(test, "fp64")->createEngine({8191})->description(), "fp64:4x4:1:4x4:FUSION=1");
+}
+
+TEST(Planner, GivesStage2TheFieldThatWasTimedFastest) {
+  const TempFolder cache;
+  DeviceOptions options;
+  options.cacheFolder = cache.path();
+  TestDevice test{options};
+  Planner planner{*test.device, {}, test.log, test.stop};
+  const EngineRequest request{.exponent = 8191, .spareBits = 2, .workload = Workload::multiply};
+  EXPECT_EQ(planner.choose(request).value().field->name, "fp64");
+  Notebook{test.device->info(), cache.path(), test.log}.add("plan/any/0//0/0.0/1", "8191 gf61:4x4:1:4x4");
+  EXPECT_EQ(planner.choose(request).value().field->name, "gf61");
 }
 
 TEST(GpuBackend, BuildsAnExpectedEngineAhead) {
