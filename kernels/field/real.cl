@@ -114,8 +114,8 @@ FN Real realDiffOverRootTwo(Real a, Real b) { return ON_2(DiffOverRootTwo, a, b)
 // Floating-point parts from the first argument, exact parts from the second.
 FN Real realPick(Real ifFloat, Real ifExact) { return ON_2(Pick, ifFloat, ifExact); }
 
-// Weights have a form of their own in each part. This is a * b * 2^shift, for b from a table, and a shift of 0 or else -1 for
-// weights and 1 for their inverses.
+// Weights have a form of their own in each part. This is a * b * 2^shift, for b from a table. The shift is 0, or
+// else -1 for weights and 1 for their inverses.
 FN Real joinWeights(Real a, Real b, int shift) {
   return ON_PARTS(JoinWeights, (MAIN_OF(a), MAIN_OF(b), shift), (SECOND_OF(a), SECOND_OF(b), shift));
 }
