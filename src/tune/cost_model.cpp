@@ -14,10 +14,10 @@ constexpr double roundLatency = 36.8, outerLatency = 88.9, mailLatency = 808, ba
 constexpr double jobLatency = 384, carryJobLatency = 521, pointLatency = 1.03, launchLatency = 2100;
 constexpr double exchangeInstructions = 5.97, conflictPenalty = 0.348, spillPenalty = 0.0192;
 constexpr double spareRegisters = 39.3, largeRegisters = 45.7, carryRegisters = 11.2, twistRegisters = 0.148;
-constexpr double productRegisters = 50;
+constexpr double productRegisters = 50;  // for the factor and the kept spectrum
 constexpr double wholeWaveShare = 0.393, raggedWaves = 0.166;
 constexpr double crowdedPenalty = 0.18, swizzlePenalty = 0.007;
-constexpr double longWords = 60;
+constexpr double longWords = 60;  // what 64-bit words add to a carry
 constexpr double middleWork = 4.13;
 constexpr double exactOnCpu = 2;  // fitted to PoCL
 constexpr double memoryOverlap = 2.66;

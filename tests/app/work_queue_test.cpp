@@ -173,7 +173,7 @@ TEST(Worker, AsksForEnginesThatSuitTheJobsBesideThem) {
     }
     std::atomic<unsigned> engines{0}, sharers{0};
   };
-  const auto recorder = std::make_shared<Recorder>();
+  auto recorder = std::make_shared<Recorder>();
   WorkerRig rig;
   rig.processors[0].open = [&] { return recorder; };
   rig.folder.write("worktodo.txt", "Test=521\nTest=523\n");
