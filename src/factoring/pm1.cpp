@@ -56,7 +56,8 @@ private:
   // The engine with no spare bits, timed when it is first needed.
   Recovery& plain() {
     if (!plain_) {
-      plain_.reset(new Recovery(session_.makeRecovery(Workload::squareAndTriple, 0)));
+      plain_.reset(
+          new Recovery(session_.makeRecovery({.exponent = job_.exponent, .workload = Workload::squareAndTriple})));
       freeMemory_ = context_.backend.freeMemory();
       secondsPerSquaring_ = timeSquaring(plain_->engine(), context_.stop);
     }
@@ -112,8 +113,7 @@ private:
   std::future<void> expectStage2() {
     const auto plan = wantsStage2() ? planner().plan(stage2Done(), state_.wanted.b2) : std::nullopt;
     if (!plan) return {};
-    const EngineRequest request{
-        .exponent = job_.exponent, .spareBits = spareBitsFor(plan->roots.size()), .workload = Workload::multiply};
+    const EngineRequest request = stage2Request(job_.exponent, plan->roots.size());
     return std::async(std::launch::async, &Backend::expectEngine, &context_.backend, request);
   }
 

@@ -38,10 +38,8 @@ void Pm1Session::save() {
   unsaved_ = false;
 }
 
-Recovery Pm1Session::makeRecovery(Workload workload, double spareBits) const {
-  return {context,
-          {.exponent = state.exponent, .spareBits = spareBits, .workload = workload},
-          pm1SaveNames(context.folder, state.exponent).folder};
+Recovery Pm1Session::makeRecovery(const EngineRequest& request) const {
+  return {context, request, pm1SaveNames(context.folder, state.exponent).folder};
 }
 
 Pacer Pm1Session::makePacer(Phase phase, std::uint64_t total, std::uint64_t done) const {

@@ -27,7 +27,7 @@ public:
   // Counts and reports a failed check, and sets the pacer back to what is `checked`.
   void noteFailure(Pacer& pacer, std::uint64_t checked);
 
-  Recovery makeRecovery(Workload workload, double spareBits) const;
+  Recovery makeRecovery(const EngineRequest& request) const;
   // It does not stop on request, so that a stage can go on to its next check.
   Pacer makePacer(Phase phase, std::uint64_t total, std::uint64_t done) const;
   double secondsBetweenChecks() const;

@@ -170,9 +170,13 @@ void logPlan(Pm1Session& session, const Stage2Plan& plan, const Coverage& rest, 
 
 }  // namespace
 
+EngineRequest stage2Request(std::uint32_t exponent, std::uint32_t roots) {
+  return {.exponent = exponent, .spareBits = spareBitsFor(roots), .workload = Workload::multiply};
+}
+
 Stage2End runStage2(Pm1Session& session, const Stage2Range& range) {
   Pm1State& state = session.state;
-  Recovery recovery = session.makeRecovery(Workload::multiply, spareBitsFor(range.maxRoots));
+  Recovery recovery = session.makeRecovery(stage2Request(state.exponent, range.maxRoots));
   std::uint64_t memory = session.context.backend.freeMemory();
   for (;;) {
     std::unique_ptr<Spectra> spectra = recovery.engine().spectra();

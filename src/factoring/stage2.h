@@ -21,6 +21,9 @@ struct Stage2Range {
   std::function<bool()> factorFound;  // asked after every block
 };
 
+// The engine that runStage2 asks for, if its plan has at most `roots`.
+EngineRequest stage2Request(std::uint32_t exponent, std::uint32_t roots);
+
 // Finishes the range that the state has under way, or else covers a new one from b2Done up to the wanted B2.
 Stage2End runStage2(Pm1Session& session, const Stage2Range& range);
 

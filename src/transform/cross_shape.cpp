@@ -44,9 +44,8 @@ bool fitGroups(CrossShape& shape, const Plan& plan, std::uint32_t localBytes) {
   shape.registers = plan.field->elemBytes() == 16 && shape.radices.back() <= 10 ? 128 : 168;
   const std::uint32_t resident = 65536 / shape.registers / 32;  // warps in a compute unit
   const std::uint32_t mostWarps = plan.ptx != 0 ? resident / std::min(groupsThatFit(), 3U) : 8;
-  const std::uint32_t warps = (shape.lanes * shape.length() / smallest + 31) / 32;
-  const std::uint32_t rounds = (warps + mostWarps - 1) / mostWarps;
-  shape.threads = 32 * ((warps + rounds - 1) / rounds);
+  const std::uint32_t warps = roundsOf(shape.lanes * shape.length() / smallest, 32);
+  shape.threads = 32 * roundsOf(warps, roundsOf(warps, mostWarps));
   shape.groups = std::min(groupsThatFit(), resident * 32 / shape.threads);
   return true;
 }

@@ -19,6 +19,8 @@ struct Field {
   bool fused() const { return main == Arithmetic::fp64 && second == Arithmetic::none; }
   bool needsFp64() const { return main == Arithmetic::fp64; }
   unsigned elemBytes() const { return second == Arithmetic::none || main == Arithmetic::gf31 ? 16 : 24; }
+  // Its passes need many more registers, and much more code.
+  bool heavy() const { return main == Arithmetic::gf61 || elemBytes() > 16; }
   bool hasRootsOfOrder(std::uint64_t order) const;
 
   double maxBitsPerWord(std::uint32_t words) const;

@@ -31,7 +31,7 @@ public:
 private:
   using Value = GpuEngine::Value;
 
-  std::uint32_t jobsInPart() const { return (transform_.plan().tailJobs() + 3) / 4; }
+  std::uint32_t jobsInPart() const { return roundsOf(transform_.plan().tailJobs(), 4); }
   std::uint32_t lanesInPart(std::uint32_t part) const;
   SpectrumAt slotAt(std::uint32_t slot) const;
   Buffer takeLines(Value& x);

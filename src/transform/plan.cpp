@@ -84,7 +84,7 @@ std::uint32_t Plan::localBytes() const { return (tileElems() + noteElems()) * fi
 
 // Each of the four schedulers has 512 registers for each lane, and hands them out by eights.
 std::uint32_t Plan::registers() const {
-  const std::uint32_t warpsEach = (threads / 32 * groups + 3) / 4;
+  const std::uint32_t warpsEach = roundsOf(threads / 32 * groups, 4);
   return std::clamp(512 / warpsEach / 8 * 8, 32U, 255U);
 }
 

@@ -13,7 +13,7 @@ constexpr double cyclesPerWarpInstruction = 0.5, cyclesPerLoneInstruction = 1.57
 constexpr double roundLatency = 36.8, outerLatency = 88.9, mailLatency = 808, barrierLatency = 1.17;
 constexpr double jobLatency = 384, carryJobLatency = 521, pointLatency = 1.03, launchLatency = 2100;
 constexpr double exchangeInstructions = 5.97, conflictPenalty = 0.348, spillPenalty = 0.0192;
-constexpr double spareRegisters = 39.3, largeRegisters = 45.7, carryRegisters = 11.2, twistRegisters = 0.148;
+constexpr double spareRegisters = 39.3, heavyRegisters = 45.7, carryRegisters = 11.2, twistRegisters = 0.148;
 constexpr double productRegisters = 50;  // for the factor and the kept spectrum
 constexpr double wholeWaveShare = 0.393, raggedWaves = 0.166;
 constexpr double crowdedPenalty = 0.18, swizzlePenalty = 0.007;
@@ -74,8 +74,8 @@ double stageCost(const Capabilities& device, const Plan& plan, const PassShape& 
   double exchange = exchangeInstructions * field.elemBytes() / 16 * (inner ? 1 : 2) * (1 + 1.0 / radix);
   // Runs that are no multiple of eight elements meet bank conflicts.
   if (!inner && !shape.canSwizzle()) exchange *= 1 + conflictPenalty;
-  const bool large = field.main == Arithmetic::gf61 || field.elemBytes() > 16;
-  double registers = shape.held(stage) * field.elemBytes() / 4.0 + spareRegisters + (large ? largeRegisters : 0);
+  double registers =
+      shape.held(stage) * field.elemBytes() / 4.0 + spareRegisters + (field.heavy() ? heavyRegisters : 0);
   registers += !inner ? twistRegisters * radix : role == Role::carry ? carryRegisters : 0;
   if (role == Role::productTail) registers += inner ? productRegisters : productRegisters / 2;
   const double spilled = std::max(0.0, registers - (device.ptx != 0 ? plan.registers() : 128));

@@ -69,9 +69,8 @@ std::vector<Plan> occupancies(const Capabilities& device, const Field& field, bo
   plan.lineStages = field.fused() ? 1 : field.main == Arithmetic::gf31 ? 2 : 3;
   if (!device.gpu) return {plan};
   plan.ptx = device.ptx != 0 && !cautious ? 1 : 0;
-  // The code of both passes of a larger field would overflow the instruction cache.
-  const bool bothFit = field.elemBytes() == 16 && field.main != Arithmetic::gf61;
-  plan.fusion = cautious ? waitFree : plan.ptx != 0 && bothFit ? manyPerLaunch : fusedCarry;
+  // The code of both passes of a heavy field would overflow the instruction cache.
+  plan.fusion = cautious ? waitFree : plan.ptx != 0 && !field.heavy() ? manyPerLaunch : fusedCarry;
   std::vector<Plan> all;
   for (const std::uint32_t threads : {64, 96, 128, 160, 192, 224, 256, 320, 384, 512}) {
     if (threads > device.maxThreads || (plan.ptx == 0 && (threads % 64 != 0 || threads > 256))) continue;
