@@ -11,7 +11,7 @@
 namespace tyto {
 
 // The call that a task makes most. Every engine serves all of them; it builds its fastest kernels for this one.
-enum class Workload { square, squareLessTwo, squareAndTriple, multiply };
+enum class Workload { square, squareLessTwo, squareAndTriple, multiply, batch };
 
 struct EngineRequest {
   std::uint32_t exponent = 0;
@@ -21,6 +21,7 @@ struct EngineRequest {
   Workload workload = Workload::square;
   unsigned sharers = 1;         // engines of about this size that will run on the device at once
   std::uint64_t squarings = 0;  // about what the work costs, which says what is worth building; 0 for a whole test
+  std::uint32_t members = 1;    // that a batch could have at most
 };
 
 class Backend {

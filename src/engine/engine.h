@@ -8,6 +8,8 @@
 #include <memory>
 #include <string>
 
+#include "engine/batch.h"
+
 namespace tyto {
 
 class Spectra;
@@ -81,6 +83,8 @@ public:
 
   // An empty pool of transformed residues; see spectra.h.
   virtual std::unique_ptr<Spectra> spectra() = 0;
+  // A batch with no slots yet; see batch.h.
+  virtual std::unique_ptr<Batch> batch() { return makeSerialBatch(*this); }
 };
 
 }  // namespace tyto

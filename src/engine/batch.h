@@ -1,0 +1,60 @@
+// Many residues modulo one M that all take the same steps: what ECM needs of an engine, to run many curves at once.
+#pragma once
+
+#include <gmpxx.h>
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace tyto {
+
+class Engine;
+
+// A slot has one residue for each member of the batch. It holds either values or multipliers, whichever it last took.
+using Slot = std::uint16_t;
+constexpr Slot noSlot = 0xffff;
+constexpr Slot ownOperand = 0xfffe;  // first in a factor: the operand of the same product
+
+struct SlotSum {
+  Slot first = noSlot, second = noSlot;
+  bool subtracts = false;
+};
+
+// target <- operand * factor, at the cost of about one squaring. Sums and keeping cost little.
+struct Product {
+  Slot target = noSlot;  // with none there is no factor either, and the operand is only kept
+  SlotSum operand;       // of values
+  SlotSum factor;        // of multipliers
+  Slot keep = noSlot;    // takes the operand as a multiplier
+};
+
+// Calls enqueue work as the engine's do, and count in its Health. The engine must have been made for Workload::batch,
+// and must outlive the batch. A transform holds only products of which one side looks random: a fraction with a small
+// denominator has a short period, and two such overflow it.
+class Batch {
+public:
+  static constexpr std::size_t longestRound = 4;
+
+  virtual ~Batch() = default;
+
+  virtual std::uint32_t fullSize() const = 0;  // members beyond which the device gets no faster
+  // How many slots a batch of that size can have in that much memory.
+  virtual std::uint32_t slotsWithin(std::uint64_t bytes, std::uint32_t size) const = 0;
+  // Replaces all slots by empty ones. Throws DeviceMemoryError, leaving none, if they do not fit.
+  virtual void allocate(std::uint32_t size, std::uint32_t slots) = 0;
+
+  virtual void load(Slot slot, std::span<const mpz_class> values) = 0;  // one for each member, in [0, M]
+  virtual std::vector<mpz_class> read(Slot slot) = 0;                   // waits; values, in [0, M)
+
+  // One round of products, in order. Every operand is a value from before the round, and a kept multiplier serves the
+  // products after its own. A slot that keeps is neither a target nor a later operand of that round. A round costs two
+  // launches, so full ones are fastest.
+  virtual void multiply(std::span<const Product> round) = 0;
+};
+
+// The reference: it takes the members one by one through the engine, and throws std::logic_error at any misuse.
+std::unique_ptr<Batch> makeSerialBatch(Engine& engine);
+
+}  // namespace tyto
