@@ -203,7 +203,9 @@ FlagGroup testFlags() {
            {"B1", "N", "the bound of P-1 stage 1 (default: what saves most time)",
             setCount<&Options::b1, 2, Pm1Job::maxB1>},
            {"B2", "N", "the bound of stage 2", setCount<&Options::b2, 2, Pm1Job::maxB2>},
-           {"rB2", "R", "B2 as a multiple of B1", [](Options& o, Value v) { o.b2Ratio = realValue(v, 1, 1e9); }}}};
+           {"rB2", "R", "B2 as a multiple of B1", [](Options& o, Value v) { o.b2Ratio = realValue(v, 1, 1e9); }},
+           {"exportStage1", "FILE", "append the end of each stage 1 as a GMP-ECM resume line",
+            setPath<&Options::stage1Export>}}};
 }
 
 FlagGroup peerFlags() {

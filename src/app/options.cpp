@@ -128,7 +128,7 @@ Options layeredOptions(const std::filesystem::path& folder, const std::vector<st
   for (const auto& configFolder : configFolders) applyConfig(configFolder, options);
   applyWords(arguments, options);
   // As in gpuOwl, which changes to the work folder first.
-  for (auto* path : {&options.pool, &options.results}) {
+  for (auto* path : {&options.pool, &options.results, &options.stage1Export}) {
     if (!path->empty()) *path = options.folder / *path;
   }
   std::error_code ignored;

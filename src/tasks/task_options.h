@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 
 #include "primality/proof/proof.h"
@@ -22,6 +23,7 @@ struct TaskOptions {
 
   std::optional<std::uint64_t> b1, b2;
   std::optional<double> b2Ratio;
+  std::filesystem::path stage1Export;  // the file for resume lines; empty for none
 };
 
 }  // namespace tyto
