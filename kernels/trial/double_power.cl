@@ -13,15 +13,13 @@
 //  2. d h^2 - m1 q.high is a multiple of u^2 within (1.1 + 1.8) u q of C, so it is exact. Taking off m1 q.low brings it
 //     within 1.1 u q of C, and adding 2 d h l within (1.1 + 3.8) u q. All are inside the room. The two lost parts are
 //     multiples of u, and at most U <= q / 16 together.
-//  3. m0 is that sum over q, below 58 u < 2^49, rounded to an integer. It misses the true quotient by at most 1/2 for
-//  the
-//     rounding, 0.115 for two relative errors of 2^-53, 1/16 for the lost parts and 1/4 for d l^2: by less than 0.93.
-//     So the result is again within 0.93 q of 0, and it is 1 modulo q only if it is 1.
-//  4. Until d l^2 and m0 q.low are in, the remainder is a multiple of u below (0.93 + 1/8 + 58/16) 2^B < 2^50 u, so it
-//  is
-//     exact and inside the room about `fine`. Those two products lose at most u / 2 each, which makes the new `low`.
-// The first value is a power of two from 2^(B - 4) to 2^(2B - 2), which takes the place of d h^2; the host sees to
-// that.
+//  3. m0 is that sum over q, below 58 u < 2^49, rounded to an integer. It misses the true quotient by at most 1/2
+//     for the rounding, 0.115 for two relative errors of 2^-53, 1/16 for the lost parts and 1/4 for d l^2: by less
+//     than 0.93. So the result is again within 0.93 q of 0, and it is 1 modulo q only if it is 1.
+//  4. Until d l^2 and m0 q.low are in, the remainder is a multiple of u below (0.93 + 1/8 + 58/16) 2^B < 2^50 u, so
+//     it is exact and inside the room about `fine`. Those two products lose at most u / 2 each, which makes the new
+//     `low`.
+// The host chooses the first value: a power of two from 2^(B - 4) to 2^(2B - 2), which takes the place of d h^2.
 #pragma once
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #pragma OPENCL FP_CONTRACT OFF
