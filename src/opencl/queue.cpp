@@ -4,9 +4,9 @@
 #include <deque>
 #include <numeric>
 
-#include "opencl/batch_policy.h"
 #include "opencl/handles.h"
 #include "opencl/profiler.h"
+#include "opencl/submission_policy.h"
 #include "opencl/wait.h"
 
 namespace tyto {
@@ -58,7 +58,7 @@ Kernel::Kernel(const Program& program, const std::string& entry, std::string lab
 }
 
 struct Queue::State {
-  struct Batch {
+  struct Submission {
     std::size_t commands = 0;
     double weight = 0;
     Instant opened, flushed;
@@ -68,19 +68,19 @@ struct Queue::State {
   std::shared_ptr<DeviceContext> device;
   cl::CommandQueue queue;
   std::optional<EventCollector> collector;
-  BatchPolicy policy;
+  SubmissionPolicy policy;
   bool expendable = false;
-  Batch open;
-  std::deque<Batch> inFlight;
-  Instant lastSeenBusy, lastRetired;  // the newest retired batch ended between these two
+  Submission open;
+  std::deque<Submission> inFlight;
+  Instant lastSeenBusy, lastRetired;  // the newest retired submission ended between these two
 
   // Enqueues through `enqueue(cl::Event*)`, which returns the driver's status.
   template <typename Enqueue>
   void submit(const std::string& label, std::uint64_t bytes, Enqueue enqueue) {
     requireAnswering(*device);
     if (open.commands == 0) open.opened = instantNow();
-    const double weight = BatchPolicy::weigh(bytes);
-    const bool last = policy.batchIsFull(open.commands + 1, open.weight + weight);
+    const double weight = SubmissionPolicy::weigh(bytes);
+    const bool last = policy.submissionIsFull(open.commands + 1, open.weight + weight);
     const auto run = [&](cl::Event* timed) {
       const cl_int status = enqueue(last ? &open.end : timed);
       if (status != CL_SUCCESS) throwDeviceError(status, fmt::format("run {} on {}", label, device->info.name));
@@ -95,31 +95,31 @@ struct Queue::State {
     ++open.commands;
     open.weight += weight;
     if (!last) return;
-    flushOpenBatch();
+    flushOpenSubmission();
     while (policy.tooMuchInFlight(inFlight.size(), weightInFlight())) retireOldest();
   }
 
   double weightInFlight() const {
     return std::accumulate(inFlight.begin(), inFlight.end(), 0.0,
-                           [](double sum, const Batch& batch) { return sum + batch.weight; });
+                           [](double sum, const Submission& submission) { return sum + submission.weight; });
   }
 
-  void flushOpenBatch() {
+  void flushOpenSubmission() {
     require(queue.flush(), "send work to");
     open.flushed = instantNow();
     inFlight.push_back(std::exchange(open, {}));
   }
 
   void retireOldest() {
-    const Batch& batch = inFlight.front();
-    const Instant earliestStart = std::max(batch.opened, lastSeenBusy);
-    const Instant latestStart = std::max(batch.flushed, lastRetired);
+    const Submission& submission = inFlight.front();
+    const Instant earliestStart = std::max(submission.opened, lastSeenBusy);
+    const Instant latestStart = std::max(submission.flushed, lastRetired);
     const auto work = std::chrono::duration_cast<Instant::duration>(policy.shortestTime(weightInFlight()));
-    const WaitResult result = waitForEvent(*device, batch.end, earliestStart + work, expendable);
+    const WaitResult result = waitForEvent(*device, submission.end, earliestStart + work, expendable);
     require(result.status, "finish work on");
     lastRetired = instantNow();
     lastSeenBusy = result.lastSeenUnfinished.value_or(earliestStart);
-    policy.observe(batch.weight, lastSeenBusy - latestStart, lastRetired - earliestStart);
+    policy.observe(submission.weight, lastSeenBusy - latestStart, lastRetired - earliestStart);
     inFlight.pop_front();
     if (collector) collector->collect();
   }
@@ -128,7 +128,7 @@ struct Queue::State {
     requireAnswering(*device);
     if (open.commands != 0) {
       require(queue.enqueueMarkerWithWaitList(nullptr, &open.end), "finish work on");
-      flushOpenBatch();
+      flushOpenSubmission();
     }
     while (!inFlight.empty()) retireOldest();
     if (collector) collector->interrupt();
@@ -153,7 +153,7 @@ Queue::~Queue() {
   } catch (const DeviceError&) {  // Nobody is left to want the results.
   } catch (const Interrupted&) {
   }
-  for (State::Batch& batch : state_->inFlight) state_->device->leakIfHung(batch.end);
+  for (State::Submission& submission : state_->inFlight) state_->device->leakIfHung(submission.end);
   state_->device->leakIfHung(state_->queue);
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <thread>
 
-#include "opencl/batch_policy.h"
+#include "opencl/submission_policy.h"
 #include "support/system.h"
 
 namespace tyto {
@@ -35,7 +35,7 @@ WaitResult waitForEvent(DeviceContext& device, const cl::Event& event, Instant b
     requireAnswering(device);
     if (expendable) device.stop.throwIfRequested();
 
-    const Seconds pause = BatchPolicy::pause(waited, busyUntil - now);
+    const Seconds pause = SubmissionPolicy::pause(waited, busyUntil - now);
     // Expendable work on a GPU is short, and often timed.
     const bool spins = expendable && device.info.gpu && waited < Seconds{0.05};
     if (device.options.yield && !spins && pause.count() > 0) {

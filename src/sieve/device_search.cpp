@@ -86,10 +86,10 @@ void DeviceSearch::distrust() {
   expected_ = 0;
 }
 
-Findings DeviceSearch::run(const SieveBatch& batch) {
-  const std::size_t rowBytes = batch.rows.size() * sizeof(tc::Row);
-  std::string report(sizeof(tc::Report) + batch.rows.size() * sizeof(tc::RowTally), '\0');
-  for (const SieveLaunch& launch : batch.launches) {
+Findings DeviceSearch::run(const SieveSchedule& schedule) {
+  const std::size_t rowBytes = schedule.rows.size() * sizeof(tc::Row);
+  std::string report(sizeof(tc::Report) + schedule.rows.size() * sizeof(tc::RowTally), '\0');
+  for (const SieveLaunch& launch : schedule.launches) {
     reserve(offsets_, launch.offsetBytes());
     reserve(samples_, std::size_t{launch.blocks} * tc::BLOCK_SAMPLES * sizeof(tc::Sample));
   }
@@ -97,16 +97,16 @@ Findings DeviceSearch::run(const SieveBatch& batch) {
   reserve(report_, report.size());
 
   const Stopwatch watch;
-  queue_.write(rows_.buffer, batch.rows.data(), rowBytes);
+  queue_.write(rows_.buffer, schedule.rows.data(), rowBytes);
   queue_.clear(report_.buffer, report.size());
-  for (const SieveLaunch& launch : batch.launches) enqueue(batch.exponent, launch);
+  for (const SieveLaunch& launch : schedule.launches) enqueue(schedule.exponent, launch);
   queue_.read(report.data(), report_.buffer, report.size());
   // Less than a wave says little about the speed.
-  if (batch.candidates() >= std::uint64_t{plan_.groupsAtOnce} * plan_.blockBits()) {
-    candidatesPerSecond_ = static_cast<double>(batch.candidates()) / watch.seconds();
+  if (schedule.candidates() >= std::uint64_t{plan_.groupsAtOnce} * plan_.blockBits()) {
+    candidatesPerSecond_ = static_cast<double>(schedule.candidates()) / watch.seconds();
   }
 
-  Findings findings = judgeReport(batch, plan_.blockBits(), report);
+  Findings findings = judgeReport(schedule, plan_.blockBits(), report);
   if (!findings.fault.empty()) distrust();
   return findings;
 }
@@ -115,10 +115,10 @@ Findings DeviceSearch::run(const SieveBatch& batch) {
 std::string DeviceSearch::faultWithPlantedResidue(std::uint32_t exponent, const SieveLaunch& model) {
   Kernels& kernels = kernelsFor(exponent, model);
   if (kernels.provenFor == exponent) return {};
-  const SieveBatch batch = plantedBatch(exponent, model, plan_, random_);
-  const Findings findings = run(batch);
+  const SieveSchedule schedule = plantedSchedule(exponent, model, plan_, random_);
+  const Findings findings = run(schedule);
   if (!findings.fault.empty()) return findings.fault;
-  if (findings.divisors.size() != batch.rows.size()) {
+  if (findings.divisors.size() != schedule.rows.size()) {
     distrust();
     return "a planted residue was not reported";
   }
@@ -129,12 +129,12 @@ std::string DeviceSearch::faultWithPlantedResidue(std::uint32_t exponent, const 
 Findings DeviceSearch::search(std::uint32_t exponent, std::span<const CandidateRun> runs) {
   if (candidatesPerSecond_ > 0 && expected_ > candidatesPerSecond_ * plan_.secondsWorthABuild)
     builtInExponent_ = exponent;
-  const SieveBatch batch =
-      layOutBatch(exponent, runs, plan_, primes_, fp64Threads_, candidatesPerSecond_ * secondsPerLaunch);
-  for (const SieveLaunch& launch : batch.launches) {
+  const SieveSchedule schedule =
+      layOutSchedule(exponent, runs, plan_, primes_, fp64Threads_, candidatesPerSecond_ * secondsPerLaunch);
+  for (const SieveLaunch& launch : schedule.launches) {
     if (std::string fault = faultWithPlantedResidue(exponent, launch); !fault.empty()) return {.fault = fault};
   }
-  return batch.rows.empty() ? Findings{} : run(batch);
+  return schedule.rows.empty() ? Findings{} : run(schedule);
 }
 
 }  // namespace tyto

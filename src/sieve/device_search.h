@@ -6,7 +6,7 @@
 
 #include "opencl/kernel_source.h"
 #include "opencl/queue.h"
-#include "sieve/batch.h"
+#include "sieve/schedule.h"
 
 namespace tyto {
 
@@ -41,7 +41,7 @@ private:
   void reserve(Room& room, std::size_t bytes);
   void enqueue(std::uint32_t exponent, const SieveLaunch& launch);
   void distrust();
-  Findings run(const SieveBatch& batch);
+  Findings run(const SieveSchedule& schedule);
 
   Device& device_;
   const SievePlan plan_;

@@ -10,7 +10,7 @@ namespace {
 
 using trial_contract::Row;
 
-// A batch of short rows would otherwise keep the host busier than the device.
+// A schedule of short rows would otherwise keep the host busier than the device.
 constexpr std::size_t mostRowsRecomputed = 64;
 
 mpz_class fromWords(std::span<const unsigned, 3> words) {
@@ -54,9 +54,9 @@ std::optional<std::vector<mpz_class>> candidatesAt(std::uint32_t exponent, std::
 
 }  // namespace
 
-Findings judgeReport(const SieveBatch& batch, std::uint32_t blockBits, std::string_view report) {
-  const std::uint32_t exponent = batch.exponent;
-  const std::vector<Row>& rows = batch.rows;
+Findings judgeReport(const SieveSchedule& schedule, std::uint32_t blockBits, std::string_view report) {
+  const std::uint32_t exponent = schedule.exponent;
+  const std::vector<Row>& rows = schedule.rows;
   trial_contract::Report head{};
   std::memcpy(&head, report.data(), sizeof head);
   Findings findings;

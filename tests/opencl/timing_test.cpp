@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "opencl/batch_policy.h"
+#include "opencl/submission_policy.h"
 #include "support/text.h"
 
 namespace tyto {
@@ -35,44 +35,46 @@ TEST(KernelTable, EstimatesAllCallsFromASmallSample) {
   EXPECT_THAT(splitWords(table[4]), ElementsAre("10.00%", "5.00", "20000", "-", "idle", "between", "kernels"));
 }
 
-TEST(BatchPolicy, BatchesTensOfMillisecondsOnceItKnowsTheSpeed) {
-  BatchPolicy policy;
-  const double shortLaunch = BatchPolicy::weigh(100'000'000), longLaunch = 1000 * shortLaunch;
-  EXPECT_TRUE(policy.batchIsFull(1, shortLaunch));
+TEST(SubmissionPolicy, SubmitsTensOfMillisecondsOnceItKnowsTheSpeed) {
+  SubmissionPolicy policy;
+  const double shortLaunch = SubmissionPolicy::weigh(100'000'000), longLaunch = 1000 * shortLaunch;
+  EXPECT_TRUE(policy.submissionIsFull(1, shortLaunch));
   policy.observe(10 * shortLaunch, 900us, 1100us);
-  EXPECT_FALSE(policy.batchIsFull(50, 50 * shortLaunch));
-  EXPECT_TRUE(policy.batchIsFull(100, 100 * shortLaunch));
-  EXPECT_TRUE(policy.batchIsFull(1, longLaunch));
+  EXPECT_FALSE(policy.submissionIsFull(50, 50 * shortLaunch));
+  EXPECT_TRUE(policy.submissionIsFull(100, 100 * shortLaunch));
+  EXPECT_TRUE(policy.submissionIsFull(1, longLaunch));
   EXPECT_FALSE(policy.tooMuchInFlight(1, longLaunch));
   EXPECT_TRUE(policy.tooMuchInFlight(2, 2 * longLaunch));
 }
 
-// The device takes 1 us for a unit of work, and the host sleeps once for each four batches.
-TEST(BatchPolicy, RecoversFromTakingTheDeviceForSlow) {
-  BatchPolicy policy;
+// The device takes 1 us for a unit of work, and the host sleeps once for each four submissions.
+TEST(SubmissionPolicy, RecoversFromTakingTheDeviceForSlow) {
+  SubmissionPolicy policy;
   policy.observe(1, 50ms, 50ms);
   for (int looks = 0; looks < 12; ++looks) {
-    const double batch = 10ms / policy.longestTime(1);
-    policy.observe(batch, 0s, std::max<Seconds>(BatchPolicy::pause(1ms, policy.shortestTime(4 * batch)), batch * 1us));
+    const double submission = 10ms / policy.longestTime(1);
+    policy.observe(
+        submission, 0s,
+        std::max<Seconds>(SubmissionPolicy::pause(1ms, policy.shortestTime(4 * submission)), submission * 1us));
   }
   EXPECT_LT(policy.longestTime(1), 2us);
   policy.observe(1, 20us, 30us);  // the latency of a tiny launch
   EXPECT_LT(policy.longestTime(1), 2us);
 }
 
-TEST(BatchPolicy, IsNotMisledByAHostThatLookedLate) {
-  BatchPolicy policy;
+TEST(SubmissionPolicy, IsNotMisledByAHostThatLookedLate) {
+  SubmissionPolicy policy;
   policy.observe(1, 9ms, 11ms);
   policy.observe(1, -1s, 5s);
   EXPECT_EQ(policy.shortestTime(1), Seconds{9ms});
   EXPECT_EQ(policy.longestTime(1), Seconds{11ms});
 }
 
-TEST(BatchPolicy, SleepsOnlyAFractionOfTheWorkLeft) {
-  EXPECT_EQ(BatchPolicy::pause(0s, 20us), 0s);
+TEST(SubmissionPolicy, SleepsOnlyAFractionOfTheWorkLeft) {
+  EXPECT_EQ(SubmissionPolicy::pause(0s, 20us), 0s);
   for (const Seconds left : {1000us, 3000us, 300'000us}) {
-    EXPECT_GT(BatchPolicy::pause(0s, left), 0s);
-    EXPECT_LT(BatchPolicy::pause(0s, left), left / 2);
+    EXPECT_GT(SubmissionPolicy::pause(0s, left), 0s);
+    EXPECT_LT(SubmissionPolicy::pause(0s, left), left / 2);
   }
 }
 

@@ -10,16 +10,16 @@ namespace tyto {
 
 using Seconds = std::chrono::duration<double>;
 
-class BatchPolicy {
+class SubmissionPolicy {
 public:
   static double weigh(std::uint64_t bytes);
 
   // Polling gives only bounds on how long work took.
   void observe(double weight, Seconds atLeast, Seconds atMost);
 
-  // Commands go to the device in batches, of which only the last command has an event.
-  bool batchIsFull(std::size_t commands, double weight) const;
-  bool tooMuchInFlight(std::size_t batches, double weight) const;
+  // Commands go to the device in submissions, of which only the last command has an event.
+  bool submissionIsFull(std::size_t commands, double weight) const;
+  bool tooMuchInFlight(std::size_t submissions, double weight) const;
 
   Seconds shortestTime(double weight) const { return weight * fastest_; }
   Seconds longestTime(double weight) const { return weight * slowest_; }

@@ -1,4 +1,4 @@
-// Runs of candidates, cut into the rows and launches of the kernels. The host waits for the device once for a batch.
+// Runs of candidates, cut into the rows and launches of the kernels. The host waits for the device once a schedule.
 #pragma once
 
 #include <span>
@@ -19,7 +19,7 @@ struct SieveLaunch {
   std::size_t offsetBytes() const { return std::size_t{primeCount} * (endRow - firstRow) * sizeof(std::uint32_t); }
 };
 
-struct SieveBatch {
+struct SieveSchedule {
   std::uint32_t exponent = 0;
   std::vector<trial_contract::Row> rows = {};
   std::vector<SieveLaunch> launches = {};
@@ -28,10 +28,11 @@ struct SieveBatch {
 };
 
 // `fp64Threads` of a group use doubles where they can. A launch takes about `mostCandidates`, or one wave of groups.
-SieveBatch layOutBatch(std::uint32_t exponent, std::span<const CandidateRun> runs, const SievePlan& plan,
-                       const SievePrimes& primes, std::uint32_t fp64Threads, double mostCandidates);
+SieveSchedule layOutSchedule(std::uint32_t exponent, std::span<const CandidateRun> runs, const SievePlan& plan,
+                             const SievePrimes& primes, std::uint32_t fp64Threads, double mostCandidates);
 
 // For each arithmetic of a launch like `model`: a row of one random prime, whose residue is the wanted one.
-SieveBatch plantedBatch(std::uint32_t exponent, const SieveLaunch& model, const SievePlan& plan, gmp_randclass& random);
+SieveSchedule plantedSchedule(std::uint32_t exponent, const SieveLaunch& model, const SievePlan& plan,
+                              gmp_randclass& random);
 
 }  // namespace tyto

@@ -1,4 +1,4 @@
-#include "sieve/batch.h"
+#include "sieve/schedule.h"
 
 #include <algorithm>
 #include <stdexcept>
@@ -28,13 +28,13 @@ bool doublesServe(unsigned bits, std::uint32_t exponent, std::uint32_t squarings
 }
 
 // One ladder serves the four highest levels of a launch, which hold nearly all of its candidates.
-void chooseArithmetic(SieveBatch& batch, SieveLaunch& launch, const SievePlan& plan, std::uint32_t fp64Threads) {
+void chooseArithmetic(SieveSchedule& schedule, SieveLaunch& launch, const SievePlan& plan, std::uint32_t fp64Threads) {
   const unsigned bits = std::max(launch.leastBits, launch.mostBits - 3);
-  while (plan.fp64 && batch.exponent >> launch.squarings > 2 * bits - 2) ++launch.squarings;
+  while (plan.fp64 && schedule.exponent >> launch.squarings > 2 * bits - 2) ++launch.squarings;
   // Four limbs are too slow to add anything beside doubles.
   if (fp64Threads != 0 && launch.needsFourLimbs()) fp64Threads = plan.threads;
-  for (Row& row : std::span{batch.rows}.subspan(launch.firstRow, launch.endRow - launch.firstRow)) {
-    if (plan.fp64 && doublesServe(row.bits, batch.exponent, launch.squarings)) row.fp64Threads = fp64Threads;
+  for (Row& row : std::span{schedule.rows}.subspan(launch.firstRow, launch.endRow - launch.firstRow)) {
+    if (plan.fp64 && doublesServe(row.bits, schedule.exponent, launch.squarings)) row.fp64Threads = fp64Threads;
   }
 }
 
@@ -50,18 +50,18 @@ std::uint64_t blocksPerLaunch(std::span<const CandidateRun> runs, const SievePla
 
 }  // namespace
 
-std::uint64_t SieveBatch::candidates() const {
+std::uint64_t SieveSchedule::candidates() const {
   std::uint64_t sum = 0;
   for (const Row& row : rows) sum += row.length;
   return sum;
 }
 
-SieveBatch layOutBatch(std::uint32_t exponent, std::span<const CandidateRun> runs, const SievePlan& plan,
-                       const SievePrimes& primes, std::uint32_t fp64Threads, double mostCandidates) {
+SieveSchedule layOutSchedule(std::uint32_t exponent, std::span<const CandidateRun> runs, const SievePlan& plan,
+                             const SievePrimes& primes, std::uint32_t fp64Threads, double mostCandidates) {
   const std::uint64_t blockBits = plan.blockBits(), longestRow = trial_contract::LONGEST_ROW / blockBits * blockBits;
   const std::uint64_t mostBlocks = blocksPerLaunch(runs, plan, mostCandidates);
   const mpz_class step = fromUint64(candidateStep(exponent));
-  SieveBatch batch{exponent};
+  SieveSchedule schedule{exponent};
   for (auto [first, count] : runs) {
     const std::uint32_t primeCount = primes.countFor(count);
     const auto hasRoom = [&](SieveLaunch launch) {
@@ -69,12 +69,12 @@ SieveBatch layOutBatch(std::uint32_t exponent, std::span<const CandidateRun> run
       return launch.blocks < mostBlocks && launch.offsetBytes() < mostOffsetBytes;
     };
     while (count != 0) {
-      const auto index = static_cast<std::uint32_t>(batch.rows.size());
-      if (index == 0 || !hasRoom(batch.launches.back())) batch.launches.push_back({.firstRow = index});
-      SieveLaunch& launch = batch.launches.back();
+      const auto index = static_cast<std::uint32_t>(schedule.rows.size());
+      if (index == 0 || !hasRoom(schedule.launches.back())) schedule.launches.push_back({.firstRow = index});
+      SieveLaunch& launch = schedule.launches.back();
       const auto length =
           static_cast<std::uint32_t>(std::min({count, longestRow, (mostBlocks - launch.blocks) * blockBits}));
-      const unsigned bits = batch.rows.emplace_back(rowFrom(first, length, launch.blocks)).bits;
+      const unsigned bits = schedule.rows.emplace_back(rowFrom(first, length, launch.blocks)).bits;
       launch.endRow = index + 1;
       launch.blocks += (length - 1) / blockBits + 1;
       launch.primeCount = std::max(launch.primeCount, primeCount);
@@ -84,13 +84,13 @@ SieveBatch layOutBatch(std::uint32_t exponent, std::span<const CandidateRun> run
       count -= length;
     }
   }
-  for (SieveLaunch& launch : batch.launches) chooseArithmetic(batch, launch, plan, fp64Threads);
-  return batch;
+  for (SieveLaunch& launch : schedule.launches) chooseArithmetic(schedule, launch, plan, fp64Threads);
+  return schedule;
 }
 
 // Doubles leave a residue that may be negative, unless it is below 0.07 of the modulus.
-SieveBatch plantedBatch(std::uint32_t exponent, const SieveLaunch& model, const SievePlan& plan,
-                        gmp_randclass& random) {
+SieveSchedule plantedSchedule(std::uint32_t exponent, const SieveLaunch& model, const SievePlan& plan,
+                              gmp_randclass& random) {
   const unsigned bits = model.mostBits;
   mpz_class prime, power;
   do {
@@ -98,15 +98,16 @@ SieveBatch plantedBatch(std::uint32_t exponent, const SieveLaunch& model, const 
     power = powerModulo(2, exponent, prime);
   } while ((16 * power > prime && exponent > bits + 8) || mpz_probab_prime_p(prime.get_mpz_t(), 1) == 0);
 
-  SieveBatch batch{exponent};
+  SieveSchedule schedule{exponent};
   const auto plant = [&](std::uint32_t fp64Threads, const mpz_class& wanted) {
-    const auto index = static_cast<std::uint32_t>(batch.rows.size());
-    batch.rows.emplace_back(rowFrom(prime, 1, 0)).fp64Threads = fp64Threads;
-    batch.launches.push_back({index, index + 1, 1, trial_contract::TABLE_GROUP, bits, bits, model.squarings, wanted});
+    const auto index = static_cast<std::uint32_t>(schedule.rows.size());
+    schedule.rows.emplace_back(rowFrom(prime, 1, 0)).fp64Threads = fp64Threads;
+    schedule.launches.push_back(
+        {index, index + 1, 1, trial_contract::TABLE_GROUP, bits, bits, model.squarings, wanted});
   };
   plant(0, powerModulo(power, prime - 2, prime));
   if (plan.fp64 && 16 * power <= prime && doublesServe(bits, exponent, model.squarings)) plant(plan.threads, power);
-  return batch;
+  return schedule;
 }
 
 }  // namespace tyto
