@@ -7,6 +7,7 @@
 
 #include "engine/engine.h"
 #include "engine/trial_search.h"
+#include "support/stop.h"
 
 namespace tyto {
 
@@ -19,9 +20,10 @@ struct EngineRequest {
   double spareBits = 0;        // per word, beyond what a squaring needs: room to sum products before a carry
   bool cautious = false;       // the plainest kernels, with no waiting between work-groups: for after repeated errors
   Workload workload = Workload::square;
-  unsigned sharers = 1;         // engines of about this size that will run on the device at once
-  std::uint64_t squarings = 0;  // about what the work costs, which says what is worth building; 0 for a whole test
-  std::uint32_t members = 1;    // that a batch could have at most
+  unsigned sharers = 1;            // engines of about this size that will run on the device at once
+  std::uint64_t squarings = 0;     // about what the work costs, which says what is worth building; 0 for a whole test
+  std::uint32_t members = 1;       // that a batch could have at most
+  const StopFlag* stop = nullptr;  // the task's own, which ends a tuning as the program's does
 };
 
 class Backend {

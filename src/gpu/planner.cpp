@@ -157,7 +157,7 @@ std::optional<Plan> Planner::tune(const EngineRequest& request, double seconds) 
 
   log_.print("{} Timing transforms of this size, which is done once for each device and driver", request.exponent);
   const Stopwatch watch;
-  auto tuned = findFastest(device_, capabilities(), job, stop_);
+  auto tuned = findFastest(device_, capabilities(), job, request.stop ? *request.stop : stop_);
   if (!tuned) return std::nullopt;
   Candidate& best = tuned->best;
   if (best.plan.fusion == manyPerLaunch) best.plan.batch = batchFor(best.seconds * request.sharers);

@@ -109,6 +109,17 @@ TEST(Planner, TimesPlansOnceAndRecallsTheFastest) {
   EXPECT_EQ(standInLaunches(), launches);
 }
 
+TEST(Planner, LeavesATuningWhenTheTaskIsStopped) {
+  TestDevice test;
+  GpuOptions tuned;
+  tuned.fft = "fp64";
+  tuned.tuning = Tuning::always;
+  StopFlag paused;
+  paused.request();
+  Planner planner{*test.device, tuned, test.log, test.stop};
+  EXPECT_THROW(planner.choose({.exponent = 4001, .stop = &paused}), Interrupted);
+}
+
 TEST(Planner, GivesBothStagesOfAShortPm1TheSameKernels) {
   const OpenClStandIn standIn{"gpus=1"};
   TestDevice test;
