@@ -37,38 +37,34 @@ Events::~Events() {
   for (const NewPrime& prime : newPrimes()) announce(prime.notice(), log_);
 }
 
-void Events::finish(const Outcome& outcome, const Task& task, const std::string& device, Log& taskLog,
-                    const std::function<void()>& commit) {
-  if (outcome.result.empty()) return commit();
-  Json result = Json::parse(outcome.result);
-  if (!task.aid.empty()) result["aid"] = task.aid;
-  const bool prime = states(result, "status", "P"), isNew = claimsNewPrime(result);
-  Json details{{"device", device}, {"task", task.title()}, {"exponent", task.exponent}, {"result", result}};
-  if (prime) details["new"] = isNew;
-  if (prime) announce(primeNotice(result), taskLog);
-  const auto tellHook = [&] {
-    const bool factor = states(result, "status", "F");
-    using enum Hook::Urgency;
-    tell(prime    ? "prime"
-         : factor ? "factor"
-                  : "result",
-         outcome.verdict, details,
-         isNew             ? first
-         : prime || factor ? usual
-                           : routine);
-  };
-  if (!isNew) {
-    commit();
-    return tellHook();
-  }
-  const bool recorded = recordNewPrime(options_.folder, result);
-  tellHook();  // now, as the commit may wait for the disk
-  commit();
-  if (!recorded) recordNewPrime(options_.folder, result);
+void Events::beforeFiling(const std::string& line, const Source& source, Log& taskLog) {
+  if (line.empty()) return;
+  const Json result = Json::parse(line);
+  if (states(result, "status", "P")) announce(primeNotice(result), taskLog);
+  if (!claimsNewPrime(result)) return;
+  recordNewPrime(options_.folder, result);
+  tellResult(result, source);  // now, as the filing may wait for the disk
+}
+
+void Events::afterFiling(const std::string& line, const Source& source) {
+  if (line.empty()) return;
+  const Json result = Json::parse(line);
+  if (!claimsNewPrime(result)) return tellResult(result, source);
+  recordNewPrime(options_.folder, result);  // again, as the disk may have been full
   const NewPrime found = newPrimeOf(options_.folder, result);
   const std::lock_guard lock{mutex_};
   std::erase_if(newPrimes_, [&](const NewPrime& other) { return other.exponent == found.exponent; });
   newPrimes_.push_back(found);
+}
+
+void Events::tellResult(const Json& result, const Source& source) {
+  const Task& task = source.task;
+  Json details{{"device", source.device}, {"task", task.title()}, {"exponent", task.exponent}, {"result", result}};
+  if (states(result, "status", "F")) return tell("factor", source.verdict, details, Hook::Urgency::usual);
+  if (!states(result, "status", "P")) return tell("result", source.verdict, details, Hook::Urgency::routine);
+  const bool isNew = claimsNewPrime(result);
+  details["new"] = isNew;
+  tell("prime", source.verdict, details, isNew ? Hook::Urgency::first : Hook::Urgency::usual);
 }
 
 void Events::checkFailed(const Progress& progress, const Task& task, const std::string& device) {

@@ -12,13 +12,18 @@ namespace tyto {
 // Thread-safe.
 class Events {
 public:
+  struct Source {
+    const Task& task;
+    const std::string &device, &verdict;
+  };
+
   // Announces the new primes of earlier runs. Throws InputError if the hook is no program.
   Events(const WorkOptions& options, Log& log, const StopFlag& stop);
   ~Events();  // announces all new primes again
 
-  // Around `commit`, which files the outcome. No kill can then leave a new prime filed but unannounced.
-  void finish(const Outcome& outcome, const Task& task, const std::string& device, Log& taskLog,
-              const std::function<void()>& commit);
+  // Around the filing of a result, a line of JSON. No kill can then leave a new prime filed but unannounced.
+  void beforeFiling(const std::string& line, const Source& source, Log& taskLog);
+  void afterFiling(const std::string& line, const Source& source);
   void checkFailed(const Progress& progress, const Task& task, const std::string& device);
   void deviceGivenUp(const std::string& device, const std::string& cause);
   void queueEmpty(std::size_t tasksRunning);
@@ -29,6 +34,7 @@ public:
   std::vector<NewPrime> newPrimes() const;
 
 private:
+  void tellResult(const Json& result, const Source& source);
   void tell(std::string_view event, const std::string& message, const Json& details, Hook::Urgency urgency);
 
   const WorkOptions& options_;

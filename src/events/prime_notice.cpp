@@ -41,12 +41,10 @@ std::vector<std::string> primeNotice(const Json& result) {
                       memberText(result, "exponent"))};
 }
 
-bool recordNewPrime(const std::filesystem::path& folder, const Json& result) try {
+void recordNewPrime(const std::filesystem::path& folder, const Json& result) try {
   const NewPrime prime = newPrimeOf(folder, result);
   replaceFile(prime.file, fmt::format("{}\n\n{}\n", fmt::join(prime.notice(), "\n"), resultLine(result)));
-  return true;
-} catch (const FileError&) {
-  return false;
+} catch (const FileError&) {  // The log has the notice too.
 }
 
 std::vector<NewPrime> recordedPrimes(const std::filesystem::path& folder) try {

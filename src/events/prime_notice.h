@@ -12,8 +12,8 @@ namespace tyto {
 // For a result with status P: a headline between stars, and for a new prime what to do.
 std::vector<std::string> primeNotice(const Json& result);
 
-// Writes NEW-PRIME-<p>.txt, with the notice and the result. Returns whether it could.
-bool recordNewPrime(const std::filesystem::path& folder, const Json& result);
+// Writes NEW-PRIME-<p>.txt, with the notice and the result. Does not throw FileError.
+void recordNewPrime(const std::filesystem::path& folder, const Json& result);
 
 struct NewPrime {
   std::filesystem::path file;

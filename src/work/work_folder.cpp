@@ -8,6 +8,16 @@
 #include "work/work_place.h"
 
 namespace tyto {
+namespace {
+
+std::string withAssignmentId(const std::string& line, const Task& task) {
+  if (line.empty() || task.aid.empty()) return line;
+  Json result = Json::parse(line);
+  result["aid"] = task.aid;
+  return resultLine(result);
+}
+
+}  // namespace
 
 std::optional<ProcessLock> lockExponent(const std::filesystem::path& folder, std::uint32_t exponent) {
   createFolders(stateFolder(folder));
@@ -74,32 +84,32 @@ Finished WorkFolder::describe(const std::string& name, const TaskPtr& task, cons
   });
   Setbacks{log_}.attempt([&] { finished.resultsSize = fileSize(resultsPath(name, *task)).value_or(0); });
   if (!outcome.proof.empty()) finished.proof = outcome.proof.lexically_proximate(path_).generic_string();
-  if (!outcome.result.empty() && !finished.task->aid.empty()) {
-    Json result = Json::parse(outcome.result);
-    result["aid"] = finished.task->aid;
-    finished.result = resultLine(result);
-  }
+  finished.result = withAssignmentId(outcome.result, *finished.task);
   return finished;
 }
 
-TaskPtr WorkFolder::finish(const std::string& workFile, const TaskPtr& task, const Outcome& outcome, Log& taskLog) {
+Finished WorkFolder::finish(const std::string& workFile, const TaskPtr& task, const Outcome& outcome, Log& taskLog,
+                            const std::function<void(const std::string&)>& preview) {
   const auto announce = [&](const std::string& result) {
     if (!result.empty()) taskLog.write(result);
     taskLog.write(outcome.verdict);
   };
+  std::optional<Finished> finished;
   for (bool first = true;; first = false) {
     try {
       const Lock held = lock();
-      const Finished finished = describe(workFile, task, outcome);
-      journal_.commit(Entries{}.finished(finished));
-      announce(finished.result);
-      TaskPtr left = taskAfter(*finished.task, finished.result);
-      if (workFile.empty()) commandLineTask_ = left;
+      finished = describe(workFile, task, outcome);
+      if (first) preview(finished->result);
+      journal_.commit(Entries{}.finished(*finished));
+      announce(finished->result);
+      if (workFile.empty()) commandLineTask_ = taskAfter(*finished->task, finished->result);
       fileNewest();
-      return left;
+      return *finished;
     } catch (const FileError& error) {
       if (first) {
-        announce(outcome.result);
+        const std::string result = finished ? finished->result : withAssignmentId(outcome.result, *task);
+        if (!finished) preview(result);
+        announce(result);
         taskLog.print("{}; the result is held until it can be written", error.what());
       }
       if (stop_.requested()) throw;

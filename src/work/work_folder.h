@@ -28,9 +28,11 @@ public:
   WorkFolder(std::filesystem::path path, const WorkOptions& options, Log& log, const StopFlag& stop);
   const std::filesystem::path& path() const { return path_; }
 
-  // Commits the outcome, with the assignment ID that the task's line has by now, and returns what is left of the task.
-  // It waits for as long as the journal cannot be written; after a stop request it throws that FileError.
-  TaskPtr finish(const std::string& workFile, const TaskPtr& task, const Outcome& outcome, Log& taskLog);
+  // Commits the outcome, with the assignment ID that the task's line has by now, and returns that entry. `preview` gets
+  // the result once, before any wait: it waits for as long as the journal cannot be written, and after a stop request
+  // throws that FileError.
+  Finished finish(const std::string& workFile, const TaskPtr& task, const Outcome& outcome, Log& taskLog,
+                  const std::function<void(const std::string& result)>& preview);
   // Carries out what the journal holds. Returns whether it is worth calling again before an exit.
   bool settle(bool hurry, Setbacks& setbacks);
 

@@ -9,8 +9,8 @@ namespace {
 // reads.
 class SharedEngines : public Backend {
 public:
-  SharedEngines(Backend& backend, const std::function<unsigned()>& sharers, Log& log)
-      : backend_{backend}, sharers_{sharers}, log_{log} {}
+  SharedEngines(Backend& backend, const std::function<unsigned()>& sharers, Log& log, const StopFlag& stop)
+      : backend_{backend}, sharers_{sharers}, log_{log}, stop_{stop} {}
 
   std::unique_ptr<Engine> createEngine(const EngineRequest& request) override {
     auto engine = backend_.createEngine(shared(request));
@@ -24,12 +24,14 @@ public:
 private:
   EngineRequest shared(EngineRequest request) const {
     request.sharers = sharers_();
+    request.stop = &stop_;
     return request;
   }
 
   Backend& backend_;
   const std::function<unsigned()>& sharers_;
   Log& log_;
+  const StopFlag& stop_;
 };
 
 }  // namespace
@@ -70,12 +72,14 @@ ExitStatus WorkerThread::run(DeviceControl& control, const std::function<unsigne
   ExitStatus status = ExitStatus::success;
   TaskPtr left = claim_.task;
   const auto finish = [&](const Outcome& outcome) {
-    services_.events.finish(outcome, task, device.label, log_, [&] {
-      if (TaskPtr rest = claim_.folder->finish(claim_.workFile, left, outcome, log_)) left = std::move(rest);
-    });
+    const Events::Source source{task, device.label, outcome.verdict};
+    const auto preview = [&](const std::string& result) { services_.events.beforeFiling(result, source, log_); };
+    const Finished filed = claim_.folder->finish(claim_.workFile, left, outcome, log_, preview);
+    services_.events.afterFiling(filed.result, source);
+    if (TaskPtr rest = taskAfter(*filed.task, filed.result)) left = std::move(rest);
     if (outcome.status != ExitStatus::success) status = outcome.status;
   };
-  SharedEngines engines{*backend_, sharers, log_};
+  SharedEngines engines{*backend_, sharers, log_, stop_};
   const auto rest = [&, burstStart = Throttle::Clock::time_point{}](const std::function<void()>& drain) mutable {
     control.throttle.rest(burstStart, drain, stop_);
   };

@@ -51,6 +51,17 @@ TEST(Events, TellOfEachResultInOrderAndThenOfTheEmptyQueue) {
   EXPECT_THAT(statusOf(folder).at("newPrimes"), IsEmpty());
 }
 
+TEST(Events, TellOfAnAssignmentIdThatTheLineGainedMeanwhile) {
+  WorkerRig rig;
+  const std::string aid(32, 'B');
+  rig.folder.write("worktodo.txt", "PRP=N/A,1,2,523,-1\n");
+  std::once_flag once;
+  const auto assign = [&] { rig.folder.write("worktodo.txt", "PRP=" + aid + ",1,2,523,-1\n"); };
+  rig.devices = {hookedDevice("sound", [&](Engine&, Residue&, unsigned) { std::call_once(once, assign); })};
+  EXPECT_EQ(rig.run({"-onEvent", writeHook(rig.folder)}), ExitStatus::success);
+  EXPECT_EQ(memberText(eventsTold(rig.folder).at(0).at("result"), "aid"), aid);
+}
+
 TEST(Events, TellOfFailedChecksAndOfADeviceGivenUp) {
   const TempFolder folder;
   const SquaringState wrong{{100, 5}, SquaringState::Unchecked{{200, 7}, 11}, 100};
