@@ -6,11 +6,13 @@
 #include <numeric>
 
 #include "app/flag_values.h"
+#include "factoring/ecm/ecm.h"
 #include "factoring/pm1/pm1.h"
 #include "primality/prp.h"
 #include "support/errors.h"
 #include "support/files.h"
 #include "support/text.h"
+#include "tasks/ecm/ecm_task.h"
 #include "tasks/fields.h"
 #include "tasks/work_line.h"
 
@@ -19,10 +21,18 @@ namespace {
 
 using Value = std::string_view;
 constexpr unsigned mostWorkers = 64;
+constexpr std::uint64_t usualEcmB1 = 50'000;  // the lowest that PrimeNet counts
 
 void setTask(Options& options, std::string_view keyword, Value exponent) {
   options.command = Command::task;
   options.task = parseWorkLine(fmt::format("{}={}", keyword, parseExponent(exponent))).task;
+}
+
+// completeTask gives it the rest.
+void setEcm(Options& options, Value exponent) {
+  const std::uint32_t p = parseExponent(exponent);
+  options.command = Command::task;
+  options.task = makeEcmTask({"ECM2", "", p}, {p, usualEcmB1});
 }
 
 void setTrialFactoring(Options& options, Value values) {
@@ -77,6 +87,7 @@ FlagGroup commandFlags() {
           {{"prp", "P", "PRP test of 2^P - 1", [](Options& o, Value v) { setTask(o, "PRP", v); }},
            {"ll", "P", "Lucas-Lehmer test of 2^P - 1", [](Options& o, Value v) { setTask(o, "Test", v); }},
            {"pm1", "P", "P-1 factoring of 2^P - 1", [](Options& o, Value v) { setTask(o, "Pfactor", v); }},
+           {"ecm", "P", "ECM factoring of 2^P - 1", setEcm},
            {"tf", "P FROM TO", "trial factoring of 2^P - 1 from 2^FROM to 2^TO", setTrialFactoring},
            {"verify", "FILE", "verify a PRP proof", setFileCommand<Command::verify>},
            {"selftest", "[FILE]", "check built-in residues, or a table of known answers",
@@ -153,7 +164,7 @@ FlagGroup deviceFlags() {
             [](Options& o, Value v) { o.devices = listValue(DeviceChoice::By::pci, v); }},
            {"workers", "N", "tasks at once on each device (default: what is fastest)",
             setCount<&Options::workers, 1, mostWorkers>},
-           {"maxAlloc", "SIZE", "limit on the device memory that P-1 and -stress fill, in MiB or like 8G",
+           {"maxAlloc", "SIZE", "limit on the device memory that P-1, ECM and -stress fill, in MiB or like 8G",
             [](Options& o, Value v) { o.gpu.maxAlloc = bytesValue(v); }},
            {"fft", "SPEC", "choose the transform", [](Options& o, Value v) { o.gpu.fft = v; }},
            {"use", "KEY=V,...", "kernel settings",
@@ -200,9 +211,14 @@ FlagGroup testFlags() {
               if (toLower(v) != "proof") throw InputError{"the only value is 'proof'"};
               o.proof.keepResidues = true;
             }},
-           {"B1", "N", "the bound of P-1 stage 1 (default: what saves most time)",
+           {"B1", "N", "the bound of stage 1 (default: for P-1 what saves most time, for -ecm 50000)",
             setCount<&Options::b1, 2, Pm1Job::maxB1>},
            {"B2", "N", "the bound of stage 2", setCount<&Options::b2, 2, Pm1Job::maxB2>},
+           {"curves", "N", "with -ecm: how many curves (default 100, or 1 with -sigma)",
+            setCount<&Options::curves, 1, EcmJob::maxCurves>},
+           {"sigma", "N", "with -ecm: the sigma of the first curve (default: a fresh one)",
+            [](Options& o, Value v) { o.sigma = parseCount(v, "sigma"); }},
+           {"factors", "F,...", "with -ecm: the known factors", setText<&Options::knownFactors>},
            {"rB2", "R", "B2 as a multiple of B1", [](Options& o, Value v) { o.b2Ratio = realValue(v, 1, 1e9); }},
            {"exportStage1", "FILE", "append the end of each stage 1 as a GMP-ECM resume line",
             setPath<&Options::stage1Export>}}};
@@ -246,6 +262,19 @@ const std::vector<FlagGroup>& flagGroups() {
   static const std::vector<FlagGroup> groups{commandFlags(), queueFlags(), controlFlags(),
                                              deviceFlags(),  testFlags(),  peerFlags()};
   return groups;
+}
+
+void completeTask(Options& options) {
+  if (!options.task || options.task->keyword != "ECM2") return;
+  const std::uint32_t exponent = options.task->exponent;
+  EcmJob job{.exponent = exponent,
+             .b1 = options.b1.value_or(usualEcmB1),
+             .b2 = options.b2,
+             .curves = options.curves.value_or(options.sigma ? 1 : usualEcmCurves),
+             .sigma = options.sigma,
+             .knownFactors = parseKnownFactors(options.knownFactors, exponent)};
+  if (!job.b2 && options.b2Ratio) job.b2 = static_cast<std::uint64_t>(*options.b2Ratio * static_cast<double>(job.b1));
+  options.task = makeEcmTask(*options.task, std::move(job));
 }
 
 const Flag& findFlag(std::string_view word) {

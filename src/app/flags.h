@@ -25,6 +25,8 @@ struct FlagGroup {
 const std::vector<FlagGroup>& flagGroups();
 // `word` has one or two dashes. Throws InputError, suggesting the nearest name, if there is no such flag.
 const Flag& findFlag(std::string_view word);
+// Once all flags are read, gives the task of the command line those that belong in its line. Throws InputError.
+void completeTask(Options& options);
 std::string describeFlags();
 
 }  // namespace tyto

@@ -138,9 +138,7 @@ Options layeredOptions(const std::filesystem::path& folder, const std::vector<st
   return options;
 }
 
-}  // namespace
-
-Options readOptions(const std::vector<std::string>& arguments) {
+Options optionsOfAllSources(const std::vector<std::string>& arguments) {
   Options typed = layeredOptions(".", {}, arguments);
   if (typed.command == Command::help || typed.command == Command::version) return typed;
   requireFolder(typed.folder, "dir");
@@ -157,6 +155,14 @@ Options readOptions(const std::vector<std::string>& arguments) {
     pooled.notices.emplace_back("-onEvent has no effect in the pool's config.txt, which others may write to");
   }
   return pooled;
+}
+
+}  // namespace
+
+Options readOptions(const std::vector<std::string>& arguments) {
+  Options options = optionsOfAllSources(arguments);
+  if (options.command == Command::task) completeTask(options);
+  return options;
 }
 
 }  // namespace tyto

@@ -27,6 +27,9 @@ struct Options : DiagnosticOptions {
   std::filesystem::path page;  // of -html
   Order order = Order::resume;
 
+  std::optional<std::uint64_t> curves, sigma;  // these three are for the task of the command line
+  std::string knownFactors;
+
   DeviceChoice devices;
   DeviceOptions device;
   GpuOptions gpu;

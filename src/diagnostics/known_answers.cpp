@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "engine/mersenne.h"
+#include "factoring/ecm/ecm.h"
 #include "factoring/trial/candidates.h"
 #include "support/errors.h"
 #include "support/text.h"
@@ -67,6 +68,11 @@ void readFactorColumns(const TableRow& row, KnownAnswer& answer) {
   answer.b1 = row.number("b1");
   answer.b2 = row.number("b2");
   answer.iterations = answer.b1 * 3 / 2 + answer.b2 / 100;
+  if (!row.has("sigma")) return;
+  answer.kind = AnswerKind::ecmFactor;
+  answer.sigma = row.number("sigma");
+  answer.iterations *= 10;
+  validateEcmJob({answer.exponent, answer.b1, answer.b2, 1, answer.sigma});
 }
 
 KnownAnswer answerOf(const TableRow& row, AnswerKind residueKind) {

@@ -13,7 +13,7 @@ namespace tyto {
 
 struct KnownAnswer {
   // Tables of PRP and of LL residues have the same columns. A row of one whose name does not tell is `anyResidue`.
-  enum class Kind { prpResidue, llResidue, anyResidue, prpTest, llTest, factor, trialFactor };
+  enum class Kind { prpResidue, llResidue, anyResidue, prpTest, llTest, factor, trialFactor, ecmFactor };
 
   Kind kind = Kind::prpResidue;
   std::uint32_t exponent = 0;
@@ -21,7 +21,7 @@ struct KnownAnswer {
   std::optional<std::uint64_t> res64 = {};
   bool prime = false;
   std::vector<mpz_class> knownFactors = {};
-  std::uint64_t b1 = 0, b2 = 0;
+  std::uint64_t b1 = 0, b2 = 0, sigma = 0;
   mpz_class factor = 0;
   bool confirmed = true;
 };

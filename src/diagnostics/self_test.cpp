@@ -1,5 +1,5 @@
-// -selftest. Residue rows use the bare engine, with no check or retry to hide a fault; whole tests and P-1 run as
-// real work does, in a scratch folder.
+// -selftest. Residue rows use the bare engine, with no check or retry to hide a fault; whole tests, P-1 and ECM
+// run as real work does, in a scratch folder.
 #include <algorithm>
 #include <atomic>
 #include <random>
@@ -7,6 +7,7 @@
 #include "diagnostics/diagnostics.h"
 #include "diagnostics/known_answers.h"
 #include "engine/mersenne.h"
+#include "factoring/ecm/ecm.h"
 #include "factoring/pm1/pm1.h"
 #include "factoring/trial/trial_factoring.h"
 #include "primality/lucas_lehmer.h"
@@ -96,6 +97,8 @@ std::vector<Rows> groupRows(const Rows& rows) {
 
 std::string rowName(const KnownAnswer& row) {
   if (row.kind == RowKind::factor) return fmt::format("P-1 {} B1={} B2={}", row.exponent, row.b1, row.b2);
+  if (row.kind == RowKind::ecmFactor)
+    return fmt::format("ECM {} sigma={} B1={} B2={}", row.exponent, row.sigma, row.b1, row.b2);
   if (row.kind == RowKind::trialFactor) return fmt::format("TF {} at {} bits", row.exponent, bitLength(row.factor));
   const char* test = row.kind == RowKind::prpResidue || row.kind == RowKind::prpTest ? "PRP" : "LL";
   if (isResidueRow(row)) return fmt::format("{} {} at {}", test, row.exponent, row.iterations);
@@ -105,6 +108,8 @@ std::string rowName(const KnownAnswer& row) {
 std::string testAnswerText(bool prime, std::optional<std::uint64_t> res64) {
   return fmt::format("{}{}", prime ? "P" : "C", res64 ? fmt::format(" {:016x}", *res64) : "");
 }
+
+std::string afterErrors(unsigned errors) { return errors > 0 ? fmt::format(" after {} errors", errors) : ""; }
 
 class SelfTest {
 public:
@@ -160,6 +165,7 @@ private:
     const ScratchFolder scratch;
     const TaskContext context = diagnosis_.quietContext(scratch.path());
     if (row.kind == RowKind::factor) return judgeFactor(row, context);
+    if (row.kind == RowKind::ecmFactor) return judgeEcmFactor(row, context);
     if (row.kind == RowKind::llTest) {
       const auto result = runLucasLehmer(context, {row.exponent});
       return judgeTest(row, result.prime, result.res64,
@@ -171,14 +177,24 @@ private:
 
   void judgeTest(const KnownAnswer& row, bool prime, std::uint64_t res64, unsigned errors) {
     judge(row, prime == row.prime && res64 == row.res64.value_or(res64) && errors == 0,
-          testAnswerText(prime, res64) + (errors > 0 ? fmt::format(" after {} errors", errors) : ""),
-          testAnswerText(row.prime, row.res64));
+          testAnswerText(prime, res64) + afterErrors(errors), testAnswerText(row.prime, row.res64));
   }
 
   void judgeFactor(const KnownAnswer& row, const TaskContext& context) {
     auto gcd = runPm1(context, {row.exponent, row.b1, row.b2});
     const mpz_class product = productOf(await(std::move(gcd.value()), context.stop).factors);
     judge(row, product % row.factor == 0, product.get_str(), row.factor.get_str());
+  }
+
+  void judgeEcmFactor(const KnownAnswer& row, const TaskContext& context) {
+    const EcmResult result = runEcm(context, {row.exponent, row.b1, row.b2, 1, row.sigma});
+    const auto find =
+        std::ranges::find_if(result.finds, [&](const EcmFind& each) { return each.factor % row.factor == 0; });
+    const bool found = find != result.finds.end();
+    judge(row, found && result.errors == 0,
+          (found ? fmt::format("{} in stage {}", find->factor.get_str(), find->stage) : "not found") +
+              afterErrors(result.errors),
+          row.factor.get_str());
   }
 
   // Only a long run of candidates meets the whole sieve, and only a GPU has the time for one.

@@ -79,8 +79,8 @@ void SaveNames::removeAll() const {
 }
 
 // A second try tells a passing error from a bad sector.
-std::string readSave(const std::filesystem::path& file, std::uint32_t exponent) {
-  const std::uint64_t maxBytes = 16 * std::uint64_t{residueBytes(exponent)} + (std::uint64_t{64} << 20);
+std::string readSave(const std::filesystem::path& file, std::uint32_t exponent, std::uint64_t extraBytes) {
+  const std::uint64_t maxBytes = 16 * std::uint64_t{residueBytes(exponent)} + (std::uint64_t{64} << 20) + extraBytes;
   try {
     return readFilePart(file, 0, maxBytes);
   } catch (const ReadError&) {
@@ -95,7 +95,7 @@ void SaveStore::load(const std::function<void(std::string_view)>& use) {
   for (const auto& [number, file] : candidates) {
     context_.stop.throwIfRequested();
     try {
-      use(readSave(file, names_.exponent));
+      use(readSave(file, names_.exponent, names_.extraBytes));
       return context_.log.print("{} resuming from {}", names_.exponent, file.string());
     } catch (const DamagedFile& damage) {
       setAside(file, damage.what());

@@ -26,6 +26,7 @@ struct SaveNames {
   std::string extension;  // with its dot
   // Savefiles of other programs whose first line holds the number instead.
   std::vector<std::filesystem::path> unnumbered = {};
+  std::uint64_t extraBytes = 0;  // that a save may have, if it holds many residues
 
   std::filesystem::path file(std::uint64_t number) const;
   NumberedFiles list() const;
@@ -38,7 +39,7 @@ struct SaveNames {
 };
 
 // The whole of a savefile of that exponent.
-std::string readSave(const std::filesystem::path& file, std::uint32_t exponent);
+std::string readSave(const std::filesystem::path& file, std::uint32_t exponent, std::uint64_t extraBytes = 0);
 
 class SaveStore {
 public:

@@ -34,6 +34,8 @@ struct Progress {
   unsigned errors = 0;
   double roundOff = 0;       // at the latest logged report or check
   double creditPerStep = 0;  // in GHz-days, for work whose speed is told by its credit
+  // For work on batches, over all members: its cost, and the bits of a ladder, if that is what it is.
+  double productsPerStep = 0, bitsPerStep = 0;
 };
 
 constexpr double usualSecondsBetweenSaves = 480;

@@ -13,6 +13,7 @@ TaskPtr parsePfactor(Fields& fields);
 TaskPtr parsePminus1(Fields& fields);
 TaskPtr parseCertificate(Fields& fields);
 TaskPtr parseFactor(Fields& fields);
+TaskPtr parseEcm(Fields& fields);
 TaskPtr parseVerify(Fields& fields);
 
 struct Kind {
@@ -31,8 +32,8 @@ inline constexpr std::array kinds{
     Kind{"Cert", parseCertificate},
     Kind{"Verify", parseVerify},
     Kind{.keyword = "Factor", .parse = parseFactor, .slashComments = true},
-    Kind{"ECM"},
-    Kind{"ECM2"},
+    Kind{"ECM", parseEcm},
+    Kind{"ECM2", parseEcm},
     Kind{"ECMSTAGE2"},
     Kind{"ECMSTAGE2N"},
     Kind{"Pplus1"},

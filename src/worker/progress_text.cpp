@@ -18,9 +18,12 @@ std::string_view progressTag(const Progress& progress) {
 
 std::string errorsText(unsigned errors) { return errors == 0 ? "" : fmt::format(" {} errors", errors); }
 
-std::string creditRateText(const Progress& progress) {
-  const double seconds = progress.secondsPerStep;
-  return fmt::format("{:.1f} GHz-d/day", seconds > 0 ? progress.creditPerStep * 86400 / seconds : 0);
+// Empty for work that tells its speed by the time of a step.
+std::string rateText(const Progress& progress) {
+  const double perSecond = progress.secondsPerStep > 0 ? 1 / progress.secondsPerStep : 0;
+  if (progress.creditPerStep > 0) return fmt::format("{:.1f} GHz-d/day", progress.creditPerStep * 86400 * perSecond);
+  if (progress.bitsPerStep > 0) return fmt::format("{:.0f} bits/s", progress.bitsPerStep * perSecond);
+  return progress.productsPerStep > 0 ? fmt::format("{:.0f} products/s", progress.productsPerStep * perSecond) : "";
 }
 
 }  // namespace
@@ -55,9 +58,9 @@ std::string progressLine(const Progress& progress, bool prpllLayout) {
                        progress.phase == Phase::proof ? "proof" : "P2", progress.done, progress.total,
                        progressTag(progress), percentDone(progress), tail);
   }
-  if (progress.creditPerStep > 0) {
+  if (const std::string rate = rateText(progress); !rate.empty()) {
     return fmt::format("{} {} {} {:6.2f}%; {}; {}", progress.exponent, progress.phase.name, progressTag(progress),
-                       percentDone(progress), creditRateText(progress), tail);
+                       percentDone(progress), rate, tail);
   }
   const double microseconds = progress.secondsPerStep * 1e6;
   if (prpllLayout) {
@@ -75,8 +78,8 @@ std::string progressBar(const Progress& progress, std::size_t width) {
   constexpr std::size_t cells = 20;
   const double percent = percentDone(progress);
   const bool timed = progress.secondsPerStep > 0;
-  const std::string speed = progress.creditPerStep > 0 ? creditRateText(progress)
-                                                       : fmt::format("{:.1f} us/it", progress.secondsPerStep * 1e6);
+  const std::string rate = rateText(progress);
+  const std::string speed = rate.empty() ? fmt::format("{:.1f} us/it", progress.secondsPerStep * 1e6) : rate;
   std::array parts{fmt::format("{} ", progress.exponent),
                    fmt::format("{} ", progress.phase.name),
                    fmt::format("[{:<{}}] ", std::string(static_cast<std::size_t>(percent / 100 * cells), '#'), cells),

@@ -135,9 +135,10 @@ Json StatusBoard::describe(const DeviceControl& control, const Reading& reading,
                                        {"errors", progress.errors}});
     roundOff = std::max(roundOff, progress.roundOff);
     if (progress.secondsPerStep > 0) creditPerSecond += progress.creditPerStep / progress.secondsPerStep;
-    if (progress.secondsPerStep == 0 || !stepsAreSquarings(progress.phase)) continue;
-    squaringsPerSecond += 1 / progress.secondsPerStep;
-    bitsPerSecond += progress.exponent / progress.secondsPerStep;
+    if (progress.secondsPerStep == 0) continue;
+    const double squaringsPerStep = stepsAreSquarings(progress.phase) ? 1 : progress.productsPerStep;
+    squaringsPerSecond += squaringsPerStep / progress.secondsPerStep;
+    bitsPerSecond += squaringsPerStep * progress.exponent / progress.secondsPerStep;
   }
   if (workers.size() == rowsBefore) workers.push_back(idle);
 

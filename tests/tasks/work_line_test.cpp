@@ -53,7 +53,7 @@ TEST(WorkLine, ReadsEverySampleAsExpected) {
     const std::string text = sampleText(std::string{row[0]});
     const auto line = linesWithEnds(text).at(*parseInteger<std::size_t>(row[1]) - 1);
     const WorkLine parsed = parseWorkLine(line);
-    if (line.starts_with("Factor=")) {  // which the table leaves to other programs
+    if (line.starts_with("Factor=") || line.starts_with("ECM2=")) {  // which the table leaves to other programs
       EXPECT_EQ(parsed.task->line(), trim(line));
       continue;
     }
