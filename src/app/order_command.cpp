@@ -21,7 +21,7 @@ bool follows(const Json& row, Order order) {
 }  // namespace
 
 ExitStatus runOrder(const Options& options, Log& log, const StopFlag& stop) {
-  constexpr double patienceSeconds = 120;  // longer than a large save, and than most first tunings
+  constexpr double patienceSeconds = 120;  // longer than a large save
   const std::vector<std::string> ids = namedDeviceIds(options.devices);
   const auto workersNow = [&] {
     std::vector<Json> rows = readStatusFiles(options.folder).at("workers");
