@@ -134,16 +134,6 @@ ExitStatus runRestartably(const Options& options, std::vector<std::string> argum
   return status;
 }
 
-ExitStatus showStatus(const Options& options, const StopFlag& stop) {
-  if (!options.page.empty()) {
-    const auto [page, allRunning] = describeStatus(options, StatusForm::page);
-    replaceFile(options.page, page, Durability::none);
-    if (!options.json) return allRunning ? ExitStatus::success : ExitStatus::workerLost;
-  }
-  const auto [text, allRunning] = describeStatus(options, options.json ? StatusForm::json : StatusForm::text);
-  return printText(stdout, text, stop, allRunning ? ExitStatus::success : ExitStatus::workerLost);
-}
-
 ExitStatus writeReport(Options options, const StopFlag& stop) {
   Transcript transcript{stop};
   if (options.devices.by == DeviceChoice::By::best) options.devices.by = DeviceChoice::By::all;
@@ -156,12 +146,6 @@ ExitStatus writeReport(Options options, const StopFlag& stop) {
   return runReport(options, subjects, transcript, stop);
 }
 
-ExitStatus tellWorkers(const Options& options, const StopFlag& stop) {
-  Console output{stdout, false, &stop};
-  ConsoleLog log{output, "", ""};
-  return runOrder(options, log, stop);
-}
-
 }  // namespace
 
 ExitStatus runCommandLine(const std::vector<std::string>& arguments, const StopFlag& stop) {
@@ -169,9 +153,9 @@ ExitStatus runCommandLine(const std::vector<std::string>& arguments, const StopF
     const Options options = readOptions(arguments);
     if (options.command == Command::help) return printText(stdout, helpText(), stop);
     if (options.command == Command::version) return printText(stdout, fmt::format("{}\n", programVersion()), stop);
-    if (options.command == Command::status) return showStatus(options, stop);
+    if (options.command == Command::status) return showStatus(options, options.page, options.json, stop);
     if (options.command == Command::report) return writeReport(options, stop);
-    if (options.command == Command::order) return tellWorkers(options, stop);
+    if (options.command == Command::order) return runOrder(options, stop);
     return runRestartably(options, arguments, stop);
   } catch (const std::exception& error) {
     return printText(stderr, fmt::format("tyto: {}\n", error.what()), stop, exitStatusOf(error));

@@ -20,7 +20,9 @@ bool follows(const Json& row, Order order) {
 
 }  // namespace
 
-ExitStatus runOrder(const Options& options, Log& log, const StopFlag& stop) {
+ExitStatus runOrder(const Options& options, const StopFlag& stop) {
+  Console output{stdout, false, &stop};
+  ConsoleLog log{output, "", ""};
   constexpr double patienceSeconds = 120;  // longer than a large save
   const std::vector<std::string> ids = namedDeviceIds(options.devices);
   const auto workersNow = [&] {

@@ -5,7 +5,7 @@
 
 namespace tyto {
 
-// Gives the order, waits until the workers show that they follow it, and tells `log` how things stand.
-ExitStatus runOrder(const Options& options, Log& log, const StopFlag& stop);
+// Gives the order, waits until the workers show that they follow it, and prints how things stand.
+ExitStatus runOrder(const Options& options, const StopFlag& stop);
 
 }  // namespace tyto

@@ -1,5 +1,6 @@
 // A plot is an SVG that stretches to any width, with its labels outside in HTML, where they keep their size.
 #include "status/page.h"
+#include "worker/history.h"
 
 #include <fmt/chrono.h>
 

@@ -1,6 +1,7 @@
 // Work is weighed in bits: a squaring modulo 2^p - 1 counts as p of them, so that the speed at one exponent gives a
 // rough time for another. Trial factoring is weighed by its credit.
 #include "status/queue_outlook.h"
+#include "worker/history.h"
 
 #include <algorithm>
 #include <map>

@@ -9,6 +9,7 @@
 #include "status/queue_outlook.h"
 #include "status/sections.h"
 #include "support/files.h"
+#include "support/streams.h"
 #include "support/text.h"
 #include "work/work_place.h"
 #include "worker/history.h"
@@ -59,7 +60,7 @@ Json newPrimesIn(const std::filesystem::path& folder) {
 
 }  // namespace
 
-StatusReport describeStatus(const WorkOptions& options, StatusForm form) {
+ExitStatus showStatus(const WorkOptions& options, const std::filesystem::path& page, bool json, const StopFlag& stop) {
   const std::filesystem::path shared = workFolders(options).back();
   const Json processes = readStatusFiles(shared);
   const std::vector<Json> history = readHistory(stateFolder(shared));
@@ -73,9 +74,10 @@ StatusReport describeStatus(const WorkOptions& options, StatusForm form) {
   const Json& workers = status.at("workers");
   const auto isStale = [](const Json& row) { return states(row, "state", "stale"); };
   const bool allRunning = status.at("dead").empty() && std::none_of(workers.begin(), workers.end(), isStale);
-  if (form == StatusForm::json) return {jsonDocument(status) + '\n', allRunning};
-  const std::vector<Section> sections = sectionsOf(status);
-  return {form == StatusForm::page ? statusPage(sections, history) : plainText(sections), allRunning};
+  if (!page.empty()) replaceFile(page, statusPage(sectionsOf(status), history), Durability::none);
+  StreamWriter output{fileno(stdout), &stop};
+  if (json || page.empty()) output.write(json ? jsonDocument(status) + '\n' : plainText(sectionsOf(status)));
+  return allRunning ? ExitStatus::success : ExitStatus::workerLost;
 }
 
 }  // namespace tyto

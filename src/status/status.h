@@ -5,12 +5,7 @@
 
 namespace tyto {
 
-enum class StatusForm { text, json, page };
-
-struct StatusReport {
-  std::string text;
-  bool allRunning = true;  // no worker is stale or dead
-};
-StatusReport describeStatus(const WorkOptions& options, StatusForm form);
+// Prints the status as text or JSON. With a `page` to write, it prints only JSON, if asked to.
+ExitStatus showStatus(const WorkOptions& options, const std::filesystem::path& page, bool json, const StopFlag& stop);
 
 }  // namespace tyto

@@ -7,9 +7,7 @@
 #include <mutex>
 #include <thread>
 
-#include "control/orders.h"
 #include "support/stopwatch.h"
-#include "worker/device_slot.h"
 #include "worker/worker_thread.h"
 
 namespace tyto {
@@ -20,33 +18,24 @@ using DispatchClock = std::chrono::steady_clock;
 constexpr std::chrono::milliseconds shortPoll{25};
 constexpr std::size_t mostOffDevice = 2;  // tasks that have left a device and still work on the host
 
-struct Placement {
-  DeviceSlot& slot;
-  std::unique_ptr<WorkerThread> worker;
-  bool sharedDevice = false;
-};
-
-std::list<DeviceControl> controlsOf(const std::vector<ComputeDevice>& devices, const Limits& limits, Log& log) {
-  std::list<DeviceControl> controls;
-  for (const ComputeDevice& device : devices) controls.emplace_back(device, limits, log);
-  return controls;
-}
-
 class Dispatcher {
 public:
   Dispatcher(const WorkOptions& options, const std::vector<ComputeDevice>& devices, Console& console, Log& log,
-             const StopFlag& stop, const RetryPolicy& policy)
+             const StopFlag& stop)
       : options_{options},
         log_{log},
         stop_{stop},
-        policy_{policy},
         events_{options, log, stop},
-        controls_{controlsOf(devices, options.limits, log)},
-        board_{console, options, controls_, events_},
+        slots_{slotsOf(devices)},
+        board_{console, options, slots_, events_},
         setbacks_{log},
         queue_{options, setbacks_, log, stop},
-        services_{options, console, board_, events_, [this] { signalChange(); }} {
-    for (DeviceControl& control : controls_) slots_.emplace_back(control, policy.reopenPauses, log, events_);
+        services_{options,
+                  console,
+                  board_,
+                  events_,
+                  [this] { signalChange(); },
+                  [this](auto& slot) { return tasksOn(slot); }} {
     for (const auto& folder : workFolders(options)) orders_.emplace_back(stateFolder(folder));
   }
 
@@ -60,62 +49,54 @@ public:
   }
 
 private:
+  std::list<DeviceSlot> slotsOf(const std::vector<ComputeDevice>& devices) {
+    std::list<DeviceSlot> slots;
+    for (const ComputeDevice& device : devices) slots.emplace_back(device, options_, log_, events_);
+    return slots;
+  }
+
   // False when there is nothing more to do or to wait for.
   bool step() {
     stop_.throwIfRequested();
-    if (isOutOfTime()) throw Interrupted{};
+    if (sinceStart_.seconds() >= options_.limits.seconds.value_or(INFINITY)) throw Interrupted{};
     events_.watchDisk();
-    for (auto placement = placements_.begin(); placement != placements_.end();) {
-      const bool ended = placement->worker->ended();
-      if (ended) reap(*placement);
-      placement = ended ? placements_.erase(placement) : std::next(placement);
-    }
+    workers_.remove_if([this](WorkerThread& worker) {
+      const bool ended = worker.ended;
+      if (ended) reap(worker);
+      return ended;
+    });
     for (DeviceSlot& slot : slots_) {
-      slot.control.inUse = placementsOn(slot) > 0;
-      slot.assign(dutyOf(slot), options_.limits);
+      slot.inUse = workersOn(slot) > 0;
+      slot.follow(orders_);
     }
-    for (Placement& placement : placements_) {
-      if (!placement.slot.isCurrent(placement.worker->backend())) placement.worker->stop();
+    for (WorkerThread& worker : workers_) {
+      if (!worker.slot.isCurrent(worker.backend)) worker.stop.request();
     }
     unsettled_ = queue_.settle(false);
     setbacks_.forget();
     const auto now = DispatchClock::now();
     startTasks();
-    if (!placements_.empty()) return true;
-    if (atLimit_ || allAreOut()) {
-      settleBriefly();
-      return false;
-    }
-    return waitsIdle(now);
+    if (!workers_.empty()) return true;
+    if (!atLimit_ && !allAreOut()) return waitsIdle(now);
+    settleBriefly();
+    return false;
   }
 
-  bool isOutOfTime() const { return sinceStart_.seconds() >= options_.limits.seconds.value_or(INFINITY); }
-  bool allAreOut() const { return std::all_of(controls_.begin(), controls_.end(), std::mem_fn(&DeviceControl::isOut)); }
-  std::size_t placementsOn(const DeviceSlot& slot) const {
-    return std::count_if(placements_.begin(), placements_.end(), [&](auto& each) { return &each.slot == &slot; });
-  }
-
-  Duty dutyOf(const DeviceSlot& slot) {
-    Order order = Order::resume;
-    for (Orders& orders : orders_) order = std::max(order, orders.orderFor(slot.device().id));
-    if (order == Order::pause) return Duty::paused;
-    if (order == Order::finish && slot.begun.empty()) return Duty::finished;
-    if (!options_.limits.hours.includeNow()) return Duty::offHours;
-    return order == Order::finish ? Duty::finish : Duty::work;
+  bool allAreOut() const { return std::ranges::all_of(slots_, &DeviceSlot::isOut); }
+  std::size_t workersOn(const DeviceSlot& slot) const {
+    return std::ranges::count_if(workers_, [&](const WorkerThread& worker) { return &worker.slot == &slot; });
   }
 
   bool waitsIdle(DispatchClock::time_point now) {
     unsettled_ = queue_.settle(true);
     const bool failing = setbacks_.status != ExitStatus::success;
     if (failing || setbacks_.diskFull) unsettled_ = false;
-    const auto resting = [now](const DeviceSlot& slot) { return slot.resting(now); };
     if (unsettled_ || setbacks_.diskFull || diskFullUntil_ > now) return true;
-    if (std::any_of(slots_.begin(), slots_.end(), resting)) return true;
-    const auto finishes = [](const DeviceControl& control) { return control.duty == Duty::finish; };
-    if (std::any_of(controls_.begin(), controls_.end(), finishes)) return true;
+    const auto goesOn = [now](const DeviceSlot& slot) { return slot.resting(now) || slot.duty == Duty::finish; };
+    if (std::ranges::any_of(slots_, goesOn)) return true;
     if (queue_.leftovers().unfit > 0) {
-      if (std::any_of(controls_.begin(), controls_.end(), std::mem_fn(&DeviceControl::isHeld))) return true;
-      if (now > slots_.front().device().standsInUntil) throw GpuWanted{};
+      if (std::ranges::any_of(slots_, &DeviceSlot::isHeld)) return true;
+      if (now > slots_.front().device.standsInUntil) throw GpuWanted{};
       if (!std::exchange(saidWaiting_, true)) log_.write("The work that is left waits for a GPU");
       return true;
     }
@@ -135,18 +116,18 @@ private:
   // Status 0 says that every task is saved.
   ExitStatus stopAll() {
     status_ = ExitStatus::success;
-    for (Placement& placement : placements_) placement.worker->stop();
-    for (Placement& placement : placements_) {
+    for (WorkerThread& worker : workers_) worker.stop.request();
+    for (WorkerThread& worker : workers_) {
       try {
-        placement.worker->end();
+        worker.end();
       } catch (const Interrupted&) {
         continue;
       } catch (const std::exception& error) {
-        placement.worker->log().print("{} is not saved: {}", placement.worker->claim().task->title(), error.what());
+        worker.log.print("{} is not saved: {}", worker.claim.task->title(), error.what());
         noteFailure(exitStatusOf(error));
       }
     }
-    placements_.clear();
+    workers_.clear();
     try {
       settleBriefly();
     } catch (const Interrupted&) {
@@ -163,12 +144,11 @@ private:
   }
 
   void awaitChange() {
-    const auto period =
-        std::min<RetryPolicy::Duration>(policy_.pollPeriod, unsettled_ ? shortPoll : policy_.pollPeriod);
-    const auto deadline = DispatchClock::now() + period;
+    const auto deadline = DispatchClock::now() + options_.retry.pollPeriod;
     std::unique_lock lock{mutex_};
-    while (!changed_ && !stop_.requested() && DispatchClock::now() < deadline) {
-      change_.wait_for(lock, std::min<RetryPolicy::Duration>(period, 2 * shortPoll));
+    while (
+        !change_.wait_until(lock, std::min(deadline, DispatchClock::now() + shortPoll), [this] { return changed_; })) {
+      if (unsettled_ || stop_.requested() || DispatchClock::now() >= deadline) break;
     }
     changed_ = false;
   }
@@ -180,9 +160,9 @@ private:
   }
 
   Fit fit(const DeviceSlot& slot, const Task& task) const {
-    if (slot.control.isHeld()) return Fit::notNow;
-    if (slot.control.duty == Duty::finish && !slot.begun.contains(task.identity())) return Fit::no;
-    const auto& standsInUntil = slot.device().standsInUntil;
+    if (slot.isHeld()) return Fit::notNow;
+    if (slot.duty == Duty::finish && !slot.begun.contains(task.identity())) return Fit::no;
+    const auto& standsInUntil = slot.device.standsInUntil;
     if (standsInUntil && DispatchClock::now() > standsInUntil) return Fit::notNow;
     if (standsInUntil && task.needs().gpu) return Fit::no;
     return slot.tasks < capacity(slot, task) ? Fit::yes : Fit::notNow;
@@ -203,86 +183,71 @@ private:
   }
 
   bool startTask(DeviceSlot& slot) {
-    if (slot.control.isOut() || slot.resting(DispatchClock::now())) return false;
-    const bool finishes = slot.control.duty == Duty::finish;
-    if (finishes && slot.begun.size() <= placementsOn(slot)) return false;
+    if (slot.isOut() || slot.resting(DispatchClock::now())) return false;
+    if (slot.duty == Duty::finish && slot.begun.size() <= workersOn(slot)) return false;
     std::vector<const Claim*> running;
-    std::vector<Placement*> onDevice;
-    std::size_t offDevice = 0;
-    for (Placement& placement : placements_) {
-      running.push_back(&placement.worker->claim());
-      if (&placement.slot != &slot) continue;
-      if (placement.worker->usesDevice()) {
-        onDevice.push_back(&placement);
-      } else {
-        ++offDevice;
-      }
+    std::vector<WorkerThread*> onDevice;
+    for (WorkerThread& worker : workers_) {
+      running.push_back(&worker.claim);
+      if (&worker.slot == &slot && worker.usesDevice) onDevice.push_back(&worker);
     }
     slot.tasks = onDevice.size();
-    const auto leavesRoom = [&](auto* placement) {
-      return slot.tasks < capacity(slot, *placement->worker->claim().task);
-    };
-    if (offDevice > mostOffDevice || !std::all_of(onDevice.begin(), onDevice.end(), leavesRoom)) return false;
+    const auto leavesRoom = [&](auto* worker) { return slot.tasks < capacity(slot, *worker->claim.task); };
+    if (workersOn(slot) - slot.tasks > mostOffDevice || !std::ranges::all_of(onDevice, leavesRoom)) return false;
     auto claim = queue_.claimNext(running, [&](const Task& task) { return fit(slot, task); });
     if (!claim) noteNothingToClaim(slot);
     const auto backend = claim ? slot.open() : nullptr;
     if (!backend) return false;
     for (DeviceSlot& other : slots_) other.begun.erase(claim->task->identity());
     slot.begun.insert(claim->task->identity());
-    slot.control.inUse = true;
-    for (Placement* placement : onDevice) placement->sharedDevice = true;
-    const auto sharers = [this, &slot] { return tasksOn(slot); };
-    placements_.push_back({slot,
-                           std::make_unique<WorkerThread>(std::move(*claim), slot.control, backend, sharers, services_),
-                           !onDevice.empty()});
+    slot.inUse = true;
+    for (WorkerThread* worker : onDevice) worker->sharedDevice = true;
+    workers_.emplace_back(std::move(*claim), slot, backend, services_).sharedDevice = !onDevice.empty();
     saidWaiting_ = toldEmpty_ = false;
     return true;
   }
 
   void noteNothingToClaim(DeviceSlot& slot) {
-    if (slot.control.isHeld() || placementsOn(slot) > 0) return;
+    if (slot.isHeld() || workersOn(slot) > 0) return;
     slot.begun.clear();  // Their lines are gone, or others have taken them.
     const bool hindered =
         setbacks_.status != ExitStatus::success || setbacks_.diskFull || diskFullUntil_ > DispatchClock::now();
     const bool empty = queue_.leftovers().unfit == 0 && !hindered && !options_.task;
-    if (empty && slot.control.duty == Duty::work && !std::exchange(toldEmpty_, true))
-      events_.queueEmpty(placements_.size());
+    if (empty && slot.duty == Duty::work && !std::exchange(toldEmpty_, true)) events_.queueEmpty(workers_.size());
   }
 
-  void reap(Placement& placement) {
-    DeviceSlot& slot = placement.slot;
-    WorkerThread& worker = *placement.worker;
+  void reap(WorkerThread& worker) {
+    DeviceSlot& slot = worker.slot;
     try {
       noteFailure(worker.end());
       slot.finishedTask();
-      slot.begun.erase(worker.claim().task->identity());
-      if (!placement.sharedDevice) slot.shortOfMemory = false;
+      slot.begun.erase(worker.claim.task->identity());
+      if (!worker.sharedDevice) slot.shortOfMemory = false;
     } catch (const Interrupted&) {
-      atLimit_ |= slot.isCurrent(worker.backend());  // Nothing else stops a task while its device is sound.
+      atLimit_ |= slot.isCurrent(worker.backend);  // Nothing else stops a task while its device is sound.
     } catch (const DeviceMemoryError& error) {
-      if (!placement.sharedDevice) return setAside(placement, error);
-      worker.log().print("{}; running one task at a time", error.what());
+      if (!worker.sharedDevice) return setAside(worker, error);
+      worker.log.print("{}; running one task at a time", error.what());
       slot.shortOfMemory = true;
     } catch (const DeviceError& error) {
-      if (slot.isCurrent(worker.backend())) slot.failed(error);
+      if (slot.isCurrent(worker.backend)) slot.failed(error);
     } catch (const ComputeError& error) {
       slot.retire(error);
     } catch (const DiskFullError& error) {
-      queue_.setAside(worker.claim(), policy_.fullDiskPause);
-      diskFullUntil_ = DispatchClock::now() + policy_.fullDiskPause;
+      queue_.setAside(worker.claim, options_.retry.fullDiskPause);
+      diskFullUntil_ = DispatchClock::now() + options_.retry.fullDiskPause;
       setbacks_.note(error);
     } catch (const std::exception& error) {
-      setAside(placement, error);
+      setAside(worker, error);
     }
   }
 
-  void setAside(Placement& placement, const std::exception& error) {
-    WorkerThread& worker = *placement.worker;
-    const Claim& claim = worker.claim();
-    placement.slot.begun.erase(claim.task->identity());
+  void setAside(WorkerThread& worker, const std::exception& error) {
+    const Claim& claim = worker.claim;
+    worker.slot.begun.erase(claim.task->identity());
     board_.setAside(claim.task->title(), error.what());
-    worker.log().print("{}: {}{}", claim.source, error.what(), options_.task ? "" : "; the line is kept and skipped");
-    queue_.setAside(claim, policy_.failedTaskPause);
+    worker.log.print("{}: {}{}", claim.source, error.what(), options_.task ? "" : "; the line is kept and skipped");
+    queue_.setAside(claim, options_.retry.failedTaskPause);
     const ExitStatus status = exitStatusOf(error);
     const bool forOthers = dynamic_cast<const ResiduesElsewhere*>(&error) != nullptr;
     noteFailure(forOthers || (status == ExitStatus::input && !options_.task) ? ExitStatus::workLeft : status);
@@ -295,7 +260,7 @@ private:
   }
 
   ExitStatus conclude() {
-    for (const DeviceSlot& slot : slots_) noteFailure(slot.status());
+    for (const DeviceSlot& slot : slots_) noteFailure(slot.status);
     noteFailure(setbacks_.status);
     if (atLimit_ || allAreOut() || status_ != ExitStatus::success) return status_;
     const WorkQueue::Leftovers& left = queue_.leftovers();
@@ -319,20 +284,18 @@ private:
   const WorkOptions& options_;
   Log& log_;
   const StopFlag& stop_;
-  const RetryPolicy& policy_;
   std::mutex mutex_, starting_;
   std::condition_variable change_;
   bool changed_ = false;
   const Stopwatch sinceStart_;
   Events events_;
-  std::list<DeviceControl> controls_;
+  std::list<DeviceSlot> slots_;
   std::vector<Orders> orders_;
   StatusBoard board_;
   Setbacks setbacks_;
   WorkQueue queue_;
   const WorkerServices services_;
-  std::list<DeviceSlot> slots_;
-  std::list<Placement> placements_;
+  std::list<WorkerThread> workers_;
   DispatchClock::time_point diskFullUntil_ = DispatchClock::time_point::min();
   bool atLimit_ = false;  // of -iters
   bool unsettled_ = false, saidWaiting_ = false, toldEmpty_ = false;
@@ -342,8 +305,8 @@ private:
 }  // namespace
 
 ExitStatus runWork(const WorkOptions& options, const std::vector<ComputeDevice>& devices, Console& console, Log& log,
-                   const StopFlag& stop, const RetryPolicy& policy) {
-  return Dispatcher{options, devices, console, log, stop, policy}.run();
+                   const StopFlag& stop) {
+  return Dispatcher{options, devices, console, log, stop}.run();
 }
 
 }  // namespace tyto

@@ -1,6 +1,7 @@
 #include "worker/history.h"
 
 #include <algorithm>
+#include <cmath>
 #include <fstream>
 #include <nlohmann/json.hpp>
 
@@ -12,7 +13,36 @@ namespace {
 
 constexpr std::uintmax_t historyFileBytes = 2 << 20;
 
+bool stepsAreSquarings(Phase phase) {
+  return phase == Phase::prp || phase == Phase::lucasLehmer || phase == Phase::certificate || phase == Phase::stage1;
+}
+
 }  // namespace
+
+double roundedTo(double value, double parts) { return std::round(value * parts) / parts; }
+
+std::string deviceOfRow(const Json& row) { return memberText(row, "host") + ' ' + memberText(row, "device"); }
+
+Json sampleOf(Json device, const std::vector<Progress>& tasks, double shareOfDay) {
+  double squaringsPerSecond = 0, bitsPerSecond = 0, creditPerSecond = 0, roundOff = 0;
+  for (const Progress& progress : tasks) {
+    roundOff = std::max(roundOff, progress.roundOff);
+    if (progress.secondsPerStep > 0) creditPerSecond += progress.creditPerStep / progress.secondsPerStep;
+    if (progress.secondsPerStep == 0) continue;
+    const double squaringsPerStep = stepsAreSquarings(progress.phase) ? 1 : progress.productsPerStep;
+    squaringsPerSecond += squaringsPerStep / progress.secondsPerStep;
+    bitsPerSecond += squaringsPerStep * progress.exponent / progress.secondsPerStep;
+  }
+  if (roundOff > 0) device["roundOff"] = roundedTo(roundOff, 1e4);
+  if (squaringsPerSecond > 0) {
+    device["microsecondsPerSquaring"] = roundedTo(1e6 / squaringsPerSecond, 1000);
+    device["bitsPerDay"] = std::round(bitsPerSecond * 86400 * shareOfDay);
+  }
+  if (creditPerSecond > 0) device["creditPerDay"] = creditPerSecond * 86400 * shareOfDay;
+  if (device.size() == 2) return {};
+  device["time"] = std::time(nullptr);
+  return device;
+}
 
 void appendHistory(const std::filesystem::path& file, const std::vector<Json>& samples) {
   if (samples.empty()) return;

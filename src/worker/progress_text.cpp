@@ -37,12 +37,6 @@ double secondsLeft(const Progress& progress) {
   return static_cast<double>(progress.total - std::min(progress.done, progress.total)) * progress.secondsPerStep;
 }
 
-bool stepsAreSquarings(Phase phase) {
-  return phase == Phase::prp || phase == Phase::lucasLehmer || phase == Phase::certificate || phase == Phase::stage1;
-}
-
-std::string deviceOfRow(const Json& row) { return memberText(row, "host") + ' ' + memberText(row, "device"); }
-
 std::string durationText(double seconds) {
   const auto whole = std::llround(seconds);
   if (whole >= 86400) return fmt::format("{}d {:02}:{:02}", whole / 86400, whole / 3600 % 24, whole / 60 % 60);

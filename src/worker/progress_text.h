@@ -2,17 +2,13 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
 #include "run/task.h"
-#include "tasks/result.h"
 
 namespace tyto {
 
 double percentDone(const Progress& progress);
 double secondsLeft(const Progress& progress);
-bool stepsAreSquarings(Phase phase);
-std::string deviceOfRow(const Json& row);  // of a status file or the history, with its host
 std::string durationText(double seconds);  // 1d 02:32, or 02:32:05 below a day
 
 std::string progressLine(const Progress& progress, bool prpllLayout = false);

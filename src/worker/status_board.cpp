@@ -1,13 +1,13 @@
 #include "worker/status_board.h"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
+#include <condition_variable>
 #include <nlohmann/json.hpp>
 
 #include "support/stopwatch.h"
 #include "support/text.h"
 #include "work/work_place.h"
+#include "worker/history.h"
 #include "worker/progress_text.h"
 #include "worker/status_file.h"
 
@@ -18,50 +18,25 @@ constexpr std::chrono::milliseconds barPeriod{125};
 constexpr double mostSecondsBetweenSamples = 60;
 constexpr std::size_t mostSetAside = 1000;
 
-std::string_view stateOf(const DeviceControl& control) {
-  constexpr std::array names{"running", "finishing", "paused", "off hours", "finished", "given up"};
-  const Duty duty = control.duty;
-  if (control.isHeld() && control.inUse) return "pausing";
-  if (duty == Duty::work && control.inUse && control.throttle.isEasingOff()) return "easing off";
-  return names.at(static_cast<std::size_t>(duty));
-}
-
-double roundedTo(double value, double parts) { return std::round(value * parts) / parts; }
-
 }  // namespace
 
-StatusBoard::Entry::Entry(StatusBoard& board, const DeviceControl& control, std::string task, const Progress& progress)
-    : board_{board} {
-  const std::lock_guard lock{board_.mutex_};
-  board_.setAside_.erase(task);
-  row_ = board_.rows_.insert(board_.rows_.end(), {&control, std::move(task), progress});
+StatusBoard::Entry StatusBoard::add(Row row) {
+  const std::lock_guard lock{mutex_};
+  setAside_.erase(row.task);
+  return rows_.insert(rows_.end(), std::move(row));
 }
 
-StatusBoard::Entry::~Entry() {
-  const std::lock_guard lock{board_.mutex_};
-  board_.rows_.erase(row_);
-}
-
-void StatusBoard::Entry::update(const Progress& progress) {
-  const std::lock_guard lock{board_.mutex_};
-  const Progress before = std::exchange(row_->progress, progress);
+void StatusBoard::update(Entry row, const Progress& progress) {
+  const std::lock_guard lock{mutex_};
+  const Progress before = std::exchange(row->progress, progress);
   if (progress.secondsPerStep == 0 && progress.phase == before.phase) {
-    row_->progress.secondsPerStep = before.secondsPerStep;
+    row->progress.secondsPerStep = before.secondsPerStep;
   }
 }
 
-StatusBoard::StatusBoard(Console& console, const WorkOptions& options, std::list<DeviceControl>& controls,
-                         const Events& events)
-    : console_{console}, options_{options}, controls_{controls}, events_{events}, thread_{&StatusBoard::run, this} {}
-
-StatusBoard::~StatusBoard() {
-  {
-    const std::lock_guard lock{mutex_};
-    closing_ = true;
-  }
-  closed_.notify_all();
-  thread_.join();
-  console_.showBars({});
+void StatusBoard::remove(Entry row) {
+  const std::lock_guard lock{mutex_};
+  rows_.erase(row);
 }
 
 void StatusBoard::setAside(const std::string& task, std::string cause) {
@@ -69,14 +44,16 @@ void StatusBoard::setAside(const std::string& task, std::string cause) {
   if (setAside_.size() < mostSetAside) setAside_[task] = std::move(cause);
 }
 
-void StatusBoard::run() {
+void StatusBoard::run(const std::stop_token& closing) {
   const auto folders = workFolders(options_);
   std::vector<StatusFile> files(folders.begin(), folders.end());
   const Stopwatch sinceStart;
   double nextSample = 1;
   std::vector<std::string> headlines;
+  std::condition_variable_any never;
   std::unique_lock lock{mutex_};
-  for (unsigned ticks = 0; !closed_.wait_for(lock, barPeriod, [this] { return closing_; }); ++ticks) {
+  const auto isClosing = [&] { return closing.stop_requested(); };
+  for (unsigned ticks = 0; !never.wait_for(lock, closing, barPeriod, isClosing); ++ticks) {
     const bool writes = ticks % (StatusFile::period / barPeriod) == 1;
     const std::list<Row> rows = rows_;
     const auto setAside = writes ? setAside_ : decltype(setAside_){};
@@ -94,7 +71,7 @@ void StatusBoard::run() {
       const bool samplesNow = seconds >= nextSample;
       if (samplesNow) nextSample = seconds + std::min(seconds / 20, mostSecondsBetweenSamples);
       std::vector<Json> samples;
-      for (DeviceControl& control : controls_) {
+      for (DeviceControl& control : slots_) {
         const Reading reading = readSensors(control.device.pci);
         control.throttle.regulate(reading);
         Json sample = describe(control, reading, rows, status["workers"]);
@@ -104,6 +81,7 @@ void StatusBoard::run() {
     }
     lock.lock();
   }
+  console_.showBars({});
 }
 
 Json StatusBoard::describe(const DeviceControl& control, const Reading& reading, const std::list<Row>& rows,
@@ -115,14 +93,13 @@ Json StatusBoard::describe(const DeviceControl& control, const Reading& reading,
   idle.update({{"deviceId", control.device.id},
                {"updated", utcText(std::time(nullptr))},
                {"phase", "idle"},
-               {"state", stateOf(control)},
+               {"state", control.state()},
                {"share", roundedTo(control.throttle.share(), 1000)},
                {"shareOfDay", options_.limits.hours.shareOfDay()}});
-  const std::size_t rowsBefore = workers.size();
-  double squaringsPerSecond = 0, bitsPerSecond = 0, creditPerSecond = 0, roundOff = 0;
+  std::vector<Progress> tasks;
   for (const Row& row : rows) {
     if (row.control != &control) continue;
-    const Progress& progress = row.progress;
+    const Progress& progress = tasks.emplace_back(row.progress);
     workers.emplace_back(idle).update({{"phase", progress.phase.name},
                                        {"task", row.task},
                                        {"exponent", progress.exponent},
@@ -133,24 +110,9 @@ Json StatusBoard::describe(const DeviceControl& control, const Reading& reading,
                                        {"secondsLeft", secondsLeft(progress)},
                                        {"roundOff", roundedTo(progress.roundOff, 1e4)},
                                        {"errors", progress.errors}});
-    roundOff = std::max(roundOff, progress.roundOff);
-    if (progress.secondsPerStep > 0) creditPerSecond += progress.creditPerStep / progress.secondsPerStep;
-    if (progress.secondsPerStep == 0) continue;
-    const double squaringsPerStep = stepsAreSquarings(progress.phase) ? 1 : progress.productsPerStep;
-    squaringsPerSecond += squaringsPerStep / progress.secondsPerStep;
-    bitsPerSecond += squaringsPerStep * progress.exponent / progress.secondsPerStep;
   }
-  if (workers.size() == rowsBefore) workers.push_back(idle);
-
-  if (roundOff > 0) device["roundOff"] = roundedTo(roundOff, 1e4);
-  if (squaringsPerSecond > 0) {
-    device["microsecondsPerSquaring"] = roundedTo(1e6 / squaringsPerSecond, 1000);
-    device["bitsPerDay"] = std::round(bitsPerSecond * 86400 * options_.limits.hours.shareOfDay());
-  }
-  if (creditPerSecond > 0) device["creditPerDay"] = creditPerSecond * 86400 * options_.limits.hours.shareOfDay();
-  if (device.size() == 2) return {};
-  device["time"] = std::time(nullptr);
-  return device;
+  if (tasks.empty()) workers.push_back(idle);
+  return sampleOf(device, tasks, options_.limits.hours.shareOfDay());
 }
 
 }  // namespace tyto

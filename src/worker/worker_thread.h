@@ -1,13 +1,10 @@
 // One claimed task, on a thread of its own from its start to its last outcome.
 #pragma once
 
-#include <atomic>
-#include <functional>
 #include <future>
 
 #include "work/work_place.h"
 #include "work/work_queue.h"
-#include "worker/console.h"
 #include "worker/status_board.h"
 
 namespace tyto {
@@ -19,36 +16,29 @@ struct WorkerServices {
   StatusBoard& board;
   Events& events;
   std::function<void()> changed;  // called when a task ends or leaves its device
+  std::function<unsigned(const DeviceSlot&)> tasksOn;
 };
 
 class WorkerThread {
 public:
-  // `sharers` tells how many tasks the device has.
-  WorkerThread(Claim claim, DeviceControl& control, std::shared_ptr<Backend> backend, std::function<unsigned()> sharers,
-               const WorkerServices& services);
-  // Stops the task and waits for its save.
-  ~WorkerThread();
+  WorkerThread(Claim claimed, DeviceSlot& onSlot, std::shared_ptr<Backend> opened, const WorkerServices& services);
+  ~WorkerThread() { stop.request(); }  // and waits for the save
 
-  const Claim& claim() const { return claim_; }
-  const std::shared_ptr<Backend>& backend() const { return backend_; }
-  Log& log() { return log_; }
-  void stop() { stop_.request(); }
-
-  bool usesDevice() const { return usesDevice_; }
-  bool ended() const { return ended_; }
   // Waits for the end. Returns the status that the outcomes ask for, or throws what the task threw.
   ExitStatus end() { return end_.get(); }
 
-private:
-  ExitStatus run(DeviceControl& control, const std::function<unsigned()>& sharers);
+  const Claim claim;
+  DeviceSlot& slot;
+  const std::shared_ptr<Backend> backend;
+  const WorkPlace place;
+  ConsoleLog log;
+  StopFlag stop;  // raised by the dispatcher or by the task itself
+  std::atomic<bool> usesDevice{true}, ended{false};
+  bool sharedDevice = false;  // with another task, at some time
 
-  const Claim claim_;
-  const std::shared_ptr<Backend> backend_;
-  const WorkerServices& services_;
-  const WorkPlace place_;
-  ConsoleLog log_;
-  StopFlag stop_;  // raised by the dispatcher or by the task itself
-  std::atomic<bool> usesDevice_{true}, ended_{false};
+private:
+  ExitStatus run(const WorkerServices& services);
+
   std::future<ExitStatus> end_;
 };
 
