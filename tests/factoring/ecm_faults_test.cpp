@@ -137,12 +137,37 @@ TEST(EcmResume, AStopAtAnyMomentLosesNothingWhateverTheDeviceThen) {
   EXPECT_THAT(trial.backend.requests, testing::IsEmpty());
 }
 
-TEST(EcmResume, EverySegmentOfStage2MayBeTheLast) {
+TEST(EcmResume, EveryStepMayBeTheLastOfARunAndTheStrideMayChange) {
   for (const EcmJob& job : {lateFindJob, earlyFindJob}) {
     EcmTrial trial;
+    trial.secondsBetweenSaves = 0;
+    unsigned stopsInStage2 = 0;
+    trial.report = [&](const Progress& now) {
+      if (now.check != Check::passed) return;
+      trial.stop->request();
+      trial.backend.memory = now.phase == ecmStage2 && ++stopsInStage2 % 3 == 0 ? 56 : 1000;
+    };
     std::optional<EcmResult> result;
-    for (trial.iterationLimit = 42; !result; ++*trial.iterationLimit) result = trial.attempt(job);
+    while (!result) result = trial.attempt(job);
     EXPECT_THAT(findsOf(*result), HasSubstr("in 2"));
+    EXPECT_GT(stopsInStage2, 15U);
+  }
+}
+
+// The check of the last segment is still in the slots.
+TEST(EcmFaults, ASegmentOfWhichNothingIsDoneFails) {
+  for (const Phase phase : {ecmStage1, ecmStage2}) {
+    EcmTrial trial;
+    trial.secondsBetweenSaves = 0;
+    bool dead = false;
+    trial.backend.dropsRound = [&](std::uint64_t) { return dead; };
+    trial.report = [&](const Progress& now) {
+      if (now.check == Check::none) return;
+      EXPECT_EQ(now.check, dead ? Check::failed : Check::passed);
+      dead = now.phase == phase && now.errors == 0;
+    };
+    EXPECT_EQ(trial.outcomeOf(lateFindJob), EcmTrial{}.outcomeOf(lateFindJob));
+    EXPECT_EQ(trial.result.errors, 1U);
   }
 }
 

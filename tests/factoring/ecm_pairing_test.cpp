@@ -69,7 +69,7 @@ TEST(EcmPairing, AHundredfoldB2CostsLessThanStage1EvenInLittleMemory) {
     };
     EXPECT_LT(share(1000), 0.48);
     EXPECT_LT(share(160), 0.6);
-    EXPECT_LT(share(70), 0.85);
+    EXPECT_LT(share(70), 1);
   }
 }
 

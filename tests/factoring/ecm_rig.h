@@ -42,7 +42,8 @@ private:
     void load(Slot slot, std::span<const mpz_class> values) override { inner->load(slot, values); }
     std::vector<mpz_class> read(Slot slot) override { return inner->read(slot); }
     void multiply(std::span<const Product> round) override {
-      if (const std::uint64_t number = owner.rounds++; !owner.dropsRound || !owner.dropsRound(number)) inner->multiply(round);
+      if (const std::uint64_t number = owner.rounds++; !owner.dropsRound || !owner.dropsRound(number))
+        inner->multiply(round);
     }
 
     WideBackend& owner;

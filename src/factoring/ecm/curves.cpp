@@ -6,7 +6,7 @@
 
 namespace tyto::ecm {
 
-Curves::Curves(Batch& batch, const SuyamaCurves& constants, Poll poll) : batch_{batch}, poll_{std::move(poll)} {
+Curves::Curves(Batch& batch, const SuyamaCurves& constants, Poll poll) : batch_{batch}, size_{constants.size()}, poll_{std::move(poll)} {
   loadMultiplier(a24, constants.a24());
 }
 
@@ -62,6 +62,7 @@ Point Curves::ladder(std::uint64_t k, Point base, Point low, Point high) {
 // Semaev's third summation polynomial, in the terms of `twice` and `add`, where (X : Z) is the third point:
 //   (U X - V Z)(X - Z) = E (a24 Ep Eq - BBp BBq).
 bool Curves::areRelated(Point p, Point q, Point third, std::uint32_t exponent) {
+  batch_.load(t6, Values(size_));  // so that a device which skips its work cannot show the last check's values
   add({t6, t7}, p, q, third);
   round({square(t0, third.sum()), square(t1, third.difference(), t2), {t6, minus(t7, t6), {t2}}});
   round({keep(t7, minus(t0, t1)), square(t0, p.sum()), square(t1, p.difference())});
@@ -69,7 +70,9 @@ bool Curves::areRelated(Point p, Point q, Point third, std::uint32_t exponent) {
   round({keep(t4, minus(t2, t3)), keep(t5, {t3}), {t0, {t0}, {t4}}, {t1, {t1}, {t5}}});
   round({{t0, minus(t0, t1), {t7}}});
   const Values left = batch_.read(t6);
-  return left == batch_.read(t0) && (mayVanish(exponent) || std::count(left.begin(), left.end(), 0) == 0);
+  if (left != batch_.read(t0)) return false;
+  // Wiped memory would pass as 0 = 0, and so would a device that repeats its last answer.
+  return mayVanish(exponent) || (std::count(left.begin(), left.end(), 0) == 0 && left != batch_.read(t1));
 }
 
 }  // namespace tyto::ecm

@@ -56,6 +56,7 @@ public:
 
 private:
   Batch& batch_;
+  std::size_t size_;
   Poll poll_;
   std::array<Product, Batch::longestRound> pending_;
   std::size_t pendingCount_ = 0;

@@ -126,8 +126,7 @@ private:
     high_ = curves_->read(highPoint);
     load(low_, high_);
     curves_->load(startPoint, constants().start(unit_));
-    const bool readsDiffer = mayVanish(exponent()) || low_.x != low_.z;
-    const bool holds = readsDiffer && curves_->areRelated(lowPoint, highPoint, startPoint, exponent());
+    const bool holds = curves_->areRelated(lowPoint, highPoint, startPoint, exponent());
     return {holds ? "" : "the points of the ladder no longer differ by the start point"};
   }
 
@@ -173,10 +172,9 @@ private:
   }
 
   Verdict check() override {
-    if (!steps_->chainHolds(exponent())) return {"the giant steps no longer differ by their stride"};
     product_ = steps_->product();
-    const bool dead = std::count(product_.begin(), product_.end(), 0) > 0 || product_ == group().product;
-    return {dead && !mayVanish(exponent()) ? "a product is zero, or has not changed" : ""};
+    if (!mayVanish(exponent()) && std::count(product_.begin(), product_.end(), 0) > 0) return {"a product is zero"};
+    return {steps_->chainHolds(exponent()) ? "" : "the giant steps no longer differ by their stride"};
   }
 
   void accept() override {

@@ -21,6 +21,7 @@ class SuyamaCurves {
 public:
   SuyamaCurves(std::uint64_t firstSigma, std::uint32_t count, const mpz_class& modulus);
 
+  std::size_t size() const { return curves_.size(); }
   Values a24() const;
   Values startX() const;
   // Scaled by a unit. Modulo a prime that divides a denominator it is (0 : 0), so that the curve finds that prime.
