@@ -89,6 +89,9 @@ TEST(CommandLine, SelfTestJudgesEachFormOfTable) {
   EXPECT_THAT(selfTest("exponent\tB1\tB2\tfactor\n4337\t23\t23\t159211271\n"), HasSubstr("status 5"));
   EXPECT_THAT(selfTest("exponent\tfactor\tbits\n4337\t159211271\t28\n"), ContainsRegex("OK +TF 4337.*status 0"));
   EXPECT_THAT(selfTest("exponent\tfactor\tbits\n4337\t159219945\t28\n"), ContainsRegex("not found.*status 5"));
+  const std::string curves = "exponent\tsigma\tB1\tB2\tfactor\n";
+  EXPECT_THAT(selfTest(curves + "2011\t13\t11\t1097\t2171881\n"), ContainsRegex("OK +ECM 2011.* in stage 2.*status 0"));
+  EXPECT_THAT(selfTest(curves + "2011\t12\t11\t1097\t2171881\n"), ContainsRegex("not found.*status 5"));
   EXPECT_THAT(selfTest("p,n,residue\n521,1,9\n"), HasSubstr("status 2"));
 }
 

@@ -58,7 +58,10 @@ TEST(EcmLine, ComesFromTheCommandLineAndConfig) {
   EXPECT_EQ(lineOf({"-ecm", "29"}), "ECM2=N/A,1,2,29,-1,50000,0,100");
   EXPECT_EQ(lineOf({"-sigma", "9007199254740993", "-ecm", "29", "-B1", "1K", "-rB2", "30", "-factors", "233, 1103"}),
             "ECM2=N/A,1,2,29,-1,1000,30000,1,9007199254740993,\"233,1103\"");
-  for (const auto& [flag, cause] : {std::pair{"-B2=100", "B2 is 100"}, {"-sigma=5", "sigma is 5"}, {"-curves=0", "-curves"}, {"-factors=7", "does not divide"}}) {
+  for (const auto& [flag, cause] : {std::pair{"-B2=100", "B2 is 100"},
+                                    {"-sigma=5", "sigma is 5"},
+                                    {"-curves=0", "-curves"},
+                                    {"-factors=7", "does not divide"}}) {
     const std::vector<std::string> flags{"-ecm", "29", flag};
     EXPECT_THAT([&] { lineOf(flags); }, testing::ThrowsMessage<InputError>(HasSubstr(cause)));
   }
@@ -111,8 +114,14 @@ TEST(EcmLine, FewerCurvesOrLowerBoundsDoNotAnswerIt) {
 }
 
 TEST(EcmProgress, TellsTheRateOverAllCurves) {
-  Progress progress{.phase = ecmStage1, .exponent = 110503, .done = 10, .total = 40, .secondsPerStep = 0.5,
-                    .check = Check::passed, .productsPerStep = 640, .bitsPerStep = 64};
+  Progress progress{.phase = ecmStage1,
+                    .exponent = 110503,
+                    .done = 10,
+                    .total = 40,
+                    .secondsPerStep = 0.5,
+                    .check = Check::passed,
+                    .productsPerStep = 640,
+                    .bitsPerStep = 64};
   EXPECT_EQ(progressLine(progress), "110503 ECM stage 1 OK  25.00%; 128 bits/s; ETA 00:00:15");
   progress.phase = ecmStage2;
   progress.bitsPerStep = 0;

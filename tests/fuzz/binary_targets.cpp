@@ -1,6 +1,7 @@
 // What Tyto and its peers store: savefiles, proofs, certificates and cached programs.
 #include "engine/gmp_engine.h"
 #include "engine/mersenne.h"
+#include "factoring/ecm/state.h"
 #include "factoring/pm1/state.h"
 #include "factoring/trial/state.h"
 #include "formats/peer_saves.h"
@@ -71,6 +72,8 @@ std::vector<FuzzTarget> binaryTargets() {
   using Bytes = std::string_view;
   const SquaringState squaring{.checked = {20, 5}, .unchecked = SquaringState::Unchecked{{40, 7}, 9}, .block = 10};
   static const TrialState trial{{29, 1, 20}, classCount, 40, {233}};
+  static const EcmJob curves{fuzzExponent, 100};
+  const ecm::State batches{6, 900, 0, {{0, 1, 136, 400, {{5}, {7}}, {}, {9}}, {1, 1, 20, 0, {{5}, {7}}, {{2}, {3}}}}};
   const std::string words = toBytes(5, residueWordBytes(fuzzExponent));
   return {
       {[](Bytes bytes) { readPrpState(sealedSave(bytes), fuzzExponent); },
@@ -80,6 +83,7 @@ std::vector<FuzzTarget> binaryTargets() {
       {[](Bytes bytes) { readLucasLehmerState(sealedSave(bytes), fuzzExponent); },
        {unsealed(writeLucasLehmerState(fuzzExponent, {.latest = {20, 5}, .trusted = {10, 7}, .shift = 3}))}},
       {[](Bytes bytes) { toPm1State(sealedSave(bytes), fuzzExponent); }, pm1Seeds()},
+      {[](Bytes bytes) { ecm::toState(sealedSave(bytes), curves); }, {unsealed(ecm::toSaveFile(batches, curves))}},
       {[](Bytes bytes) { readTrialSaveFile(encodeSaveFile(sealedSave(bytes)), trial.range); },
        {unsealed(trialSaveFile(trial))}},
       {[](Bytes bytes) { readPeerCheckpoint(fmt::format("{} {:08X}", bytes, crc32(bytes)), trial.range); },

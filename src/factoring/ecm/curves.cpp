@@ -6,7 +6,8 @@
 
 namespace tyto::ecm {
 
-Curves::Curves(Batch& batch, const SuyamaCurves& constants, Poll poll) : batch_{batch}, size_{constants.size()}, poll_{std::move(poll)} {
+Curves::Curves(Batch& batch, const SuyamaCurves& constants, Poll poll)
+    : batch_{batch}, size_{constants.size()}, poll_{std::move(poll)} {
   loadMultiplier(a24, constants.a24());
 }
 
