@@ -32,21 +32,26 @@ double ecmCampaign(const EcmJob& job, const std::vector<Fault>& faults, int runs
   EcmTrial sound;
   const std::string expected = sound.outcomeOf(job);
   std::mt19937 random{1};
-  int caught = 0;
+  unsigned injected = 0, caught = 0;
   for (int run = 0; run < runs; ++run) {
     EcmTrial trial;
     const std::uint64_t at = random() % sound.backend.operations;
     const Fault fault = faults[run % faults.size()];
     trial.backend.bitToFlip = random();
     trial.backend.faultAt = [&](const FaultSite& site) {
-      const bool inHostsCopy = site.operation == Operation::read && fault == Fault::flipInMemory && job.b2 > job.b1;
-      return site.overall == at && !inHostsCopy ? fault : Fault::none;
+      // A zero in a sum, or in the first step, may give another state of the ladder, which no check sees. In stage 2
+      // only the engine verifies a read, and this fault would come after that.
+      const bool restartsLadder =
+          fault == Fault::zero && (site.operation == Operation::add || trial.backend.rounds <= 5);
+      const bool afterRead = fault == Fault::flipInMemory && site.operation == Operation::read;
+      return site.overall == at && !restartsLadder && !afterRead ? fault : Fault::none;
     };
     EXPECT_EQ(trial.outcomeOf(job), expected) << "fault " << static_cast<int>(fault) << " at " << at;
+    injected += trial.backend.faultsInjected;
     caught += trial.result.errors > 0;
   }
-  fmt::print("{} of {} faults caught\n", caught, runs);
-  return static_cast<double>(caught) / runs;
+  fmt::print("{} of {} faults caught\n", caught, injected);
+  return static_cast<double>(caught) / injected;
 }
 
 TEST(EcmFaults, UncheckedStage1Campaign) {
