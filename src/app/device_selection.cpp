@@ -56,7 +56,7 @@ std::vector<DeviceInfo> chosenDevices(const std::vector<DeviceInfo>& devices, co
   std::vector<DeviceInfo> chosen;
   for (const std::string& value : choice.values) {
     const DeviceInfo device = namedDevice(devices, choice.by, value);
-    if (std::any_of(chosen.begin(), chosen.end(), [&](const auto& other) { return other.index == device.index; })) {
+    if (std::ranges::count(chosen, device.index, &DeviceInfo::index) > 0) {
       throw InputError{fmt::format("device {} is named twice; -workers runs several tasks on it", device.index)};
     }
     chosen.push_back(device);

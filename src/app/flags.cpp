@@ -55,6 +55,12 @@ void setFileCommand(Options& options, Value file) {
   options.file = utf8Path(file);
 }
 
+template <Command command>
+void setSizedCommand(Options& options, Value exponents) {
+  options.command = command;
+  options.exponents = exponentsValue(exponents, options.notices);
+}
+
 template <auto member, bool state = true>
 void setSwitch(Options& options, Value) {
   options.*member = state;
@@ -92,19 +98,12 @@ FlagGroup commandFlags() {
            {"verify", "FILE", "verify a PRP proof", setFileCommand<Command::verify>},
            {"selftest", "[FILE]", "check built-in residues, or a table of known answers",
             setFileCommand<Command::selfTest>},
-           {"bench", "[P,...]", "print the time per squaring",
-            [](Options& o, Value v) {
-              o.command = Command::bench;
-              o.exponents = exponentsValue(v, o.notices);
-            }},
+           {"bench", "[P,...]", "print the time per squaring", setSizedCommand<Command::bench>},
            {"tune", "[P,...]", "time many transforms for these exponents and remember the fastest",
             [](Options& o, Value v) {
+              if (v.empty() || isDecimal(v.substr(0, 1))) return setSizedCommand<Command::tune>(o, v);
               o.command = Command::tune;
-              if (v.empty() || (v.front() >= '0' && v.front() <= '9')) {
-                o.exponents = exponentsValue(v, o.notices);
-              } else {
-                o.notices.push_back(fmt::format("PRPLL's -tune settings {} have no effect", excerpt(v)));
-              }
+              o.notices.push_back(fmt::format("PRPLL's -tune settings {} have no effect", excerpt(v)));
             }},
            {"stress", "MINUTES", "tell whether the card computes soundly",
             [](Options& o, Value v) {
@@ -112,10 +111,7 @@ FlagGroup commandFlags() {
               o.stressMinutes = realValue(v, 0.001, 1e6);
             }},
            {"report", "[P,...]", "test and time the cards, and write tyto-report.txt for the maintainers",
-            [](Options& o, Value v) {
-              o.command = Command::report;
-              o.exponents = exponentsValue(v, o.notices);
-            }},
+            setSizedCommand<Command::report>},
            {"status", "", "show the workers, the queue and the latest results of the work folder",
             setCommand<Command::status>},
            {"json", "", "with -status or -bench: print JSON", setSwitch<&Options::json>},

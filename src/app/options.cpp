@@ -77,8 +77,7 @@ void applyWords(const std::vector<std::string>& words, Options& options) {
 
 // A value with spaces stands in double quotes, and a word that starts with # starts a comment.
 std::vector<std::string> configWords(std::string_view line) {
-  if (line.size() > maxLineBytes) throw InputError{"the line is longer than 64 KiB"};
-  if (line.find('\0') != std::string_view::npos) throw InputError{"it holds zero bytes; save the file as UTF-8"};
+  requireTextLine(line);
   std::istringstream stream{std::string{line}};
   std::vector<std::string> words;
   for (std::string word; (stream >> std::ws).good() && stream.peek() != '#'; words.push_back(word)) {
@@ -102,15 +101,7 @@ void applyConfigLine(std::string_view line, Options& options) {
 void applyConfig(const std::filesystem::path& folder, Options& options) {
   const auto file = (folder / "config.txt").lexically_normal();
   const std::string text = readFileIfExists(file, std::uint64_t{1} << 20).value_or("");
-  std::size_t number = 0;
-  for (const auto line : linesWithEnds(text)) {
-    ++number;
-    try {
-      applyConfigLine(trim(line), options);
-    } catch (const InputError& error) {
-      throw InputError{fmt::format("{}:{}: {}", file.string(), number, error.what())};
-    }
-  }
+  forEachLine(text, file.string(), [&](std::string_view line) { applyConfigLine(trim(line), options); });
 }
 
 void requireFolder(const std::filesystem::path& folder, std::string_view flag) {

@@ -28,7 +28,7 @@ ExitStatus runOrder(const Options& options, const StopFlag& stop) {
   const auto workersNow = [&] {
     std::vector<Json> rows = readStatusFiles(options.folder).at("workers");
     std::erase_if(rows, [&](const Json& row) {
-      return !ids.empty() && std::find(ids.begin(), ids.end(), memberText(row, "deviceId")) == ids.end();
+      return !ids.empty() && std::ranges::find(ids, memberText(row, "deviceId")) == ids.end();
     });
     return rows;
   };
@@ -45,12 +45,12 @@ ExitStatus runOrder(const Options& options, const StopFlag& stop) {
     const std::vector<Json> rows = workersNow();
     const auto hasFollowed = [&](const Json& row) { return follows(row, options.order); };
     const auto isSettled = [&](const Json& row) { return hasFollowed(row) || states(row, "state", "stale"); };
-    if (!std::all_of(rows.begin(), rows.end(), isSettled) && watch.seconds() < patienceSeconds) continue;
+    if (!std::ranges::all_of(rows, isSettled) && watch.seconds() < patienceSeconds) continue;
     for (const Json& row : rows) {
       log.print("{}: {} {}", memberText(row, "device"), memberText(row, "state"), memberText(row, "task"));
     }
     if (rows.empty()) log.write("The workers have left.");
-    if (std::all_of(rows.begin(), rows.end(), hasFollowed)) return ExitStatus::success;
+    if (std::ranges::all_of(rows, hasFollowed)) return ExitStatus::success;
     log.write("Not every worker has answered. The order stands.");
     return ExitStatus::workerLost;
   }

@@ -1,101 +1,83 @@
 // -bench and -tune. Every timed squaring is covered by a Gerbicz check: with b = a^(2^n) and c = b^(2^n), the three
 // timed runs are a to b, b to c, and ab to what must equal bc.
 #include <algorithm>
-#include <array>
+#include <deque>
 
+#include "diagnostics/bare_run.h"
 #include "diagnostics/diagnostics.h"
-#include "engine/mersenne.h"
 #include "engine/routines.h"
-#include "run/pacer.h"
 #include "support/parallel.h"
 #include "worker/progress_text.h"
 
 namespace tyto {
 namespace {
 
-constexpr std::array<std::uint32_t, 8> usualExponents{6972593,   20996011,  82589933,  90015581,
-                                                      136279841, 148777061, 226000127, 332220523};
 constexpr double warmUpSeconds = 0.15, timedSeconds = 0.6;
 constexpr std::uint64_t squaringsToFill = 40;  // 5^(2^40) has more bits than any residue
 
 std::vector<std::uint32_t> chosenExponents(const DiagnosticOptions& options) {
   if (!options.exponents.empty()) return options.exponents;
-  return {usualExponents.begin(), usualExponents.end()};
+  return {6972593, 20996011, 82589933, 90015581, 136279841, 148777061, 226000127, 332220523};
 }
 
 // What one worker squares.
-struct BenchLane {
-  BenchLane(const TaskContext& context, std::uint32_t exponent, unsigned workers)
-      : engine{context.backend.createEngine({.exponent = exponent, .sharers = workers})},
-        x{engine->load(reduce(5, exponent))},
-        pacer{context, Phase::prp, exponent, 0} {}
-
-  // Waits for the squarings to end.
-  void square(Residue& value, std::uint64_t count) {
-    pacer.run(count, [&](std::uint64_t piece) { engine->square(value, piece); });
-    engine->low64(value);
-  }
-
-  std::unique_ptr<Engine> engine;
-  Residue x, earlierProduct, laterProduct;
-  Pacer pacer;
+struct BenchRun : BareRun {
+  using BareRun::BareRun;
+  Residue earlierProduct, laterProduct;
 };
 
-class Benchmark {
-public:
-  Benchmark(const TaskContext& context, std::uint32_t exponent, unsigned workers) {
-    while (lanes_.size() < workers) lanes_.push_back(std::make_unique<BenchLane>(context, exponent, workers));
+double timeSquarings(std::deque<BenchRun>& runs, std::uint64_t count) {
+  for (BenchRun& run : runs) run.square(0);
+  const Stopwatch stopwatch;
+  inParallel(runs.size(), [&](std::size_t i) { runs[i].square(count); });
+  return stopwatch.seconds();
+}
+
+// Returns the number of squarings for each timed run.
+std::uint64_t warmUp(std::deque<BenchRun>& runs) {
+  for (std::uint64_t count = squaringsToFill;; count *= 2) {
+    const double seconds = timeSquarings(runs, count);
+    if (seconds < warmUpSeconds / 2) continue;
+    return 1 + static_cast<std::uint64_t>(static_cast<double>(count) * timedSeconds / 3 / seconds);
   }
+}
 
-  // Seconds per squaring of all workers together; nothing if the check fails.
-  std::optional<double> measure(const ComputeDevice& device) {
-    const std::uint64_t count = warmUp();
-    const auto timedRun = [&](Residue BenchLane::*value) {
-      device.setProfiling(true);
-      const double seconds = timeSquarings(value, count);
-      device.setProfiling(false);
-      return seconds;
-    };
-    for (auto& lane : lanes_) lane->earlierProduct = lane->engine->clone(lane->x);
-    double seconds = timedRun(&BenchLane::x);
-    for (auto& lane : lanes_) {
-      multiplyBy(*lane->engine, lane->earlierProduct, lane->x);
-      lane->laterProduct = lane->engine->clone(lane->x);
-    }
-    seconds += timedRun(&BenchLane::x);
-    for (auto& lane : lanes_) multiplyBy(*lane->engine, lane->laterProduct, lane->x);
-    seconds += timedRun(&BenchLane::earlierProduct);
-    for (auto& lane : lanes_) {
-      const Health health = lane->engine->health();
-      roundOff_ = std::max(roundOff_, health.roundOff);
-      if (!provablyEqual(*lane->engine, std::move(lane->earlierProduct), lane->laterProduct)) return {};
-    }
-    return seconds / static_cast<double>(3 * count * lanes_.size());
+// A row under benchHeader. Its time is that of all workers together.
+std::string benchRow(const TaskContext& context, const ComputeDevice& device, const EngineRequest& request) {
+  device.setProfiling(false);
+  std::deque<BenchRun> runs;
+  while (runs.size() < request.sharers) runs.emplace_back(context, request, 5);
+  const std::uint64_t count = warmUp(runs);
+  double seconds = 0, roundOff = 0;
+  const auto timedRun = [&] {
+    device.setProfiling(true);
+    seconds += timeSquarings(runs, count);
+    device.setProfiling(false);
+  };
+  for (BenchRun& run : runs) run.earlierProduct = run.engine->clone(run.x);
+  timedRun();
+  for (BenchRun& run : runs) {
+    multiplyBy(*run.engine, run.earlierProduct, run.x);
+    run.laterProduct = run.engine->clone(run.x);
   }
-
-  const Engine& engine() const { return *lanes_.front()->engine; }
-  double roundOff() const { return roundOff_; }
-
-private:
-  // Returns the number of squarings for each timed run.
-  std::uint64_t warmUp() {
-    for (std::uint64_t count = squaringsToFill;; count *= 2) {
-      const double seconds = timeSquarings(&BenchLane::x, count);
-      if (seconds < warmUpSeconds / 2) continue;
-      return 1 + static_cast<std::uint64_t>(static_cast<double>(count) * timedSeconds / 3 / seconds);
-    }
+  timedRun();
+  for (BenchRun& run : runs) {
+    multiplyBy(*run.engine, run.laterProduct, run.x);
+    std::swap(run.x, run.earlierProduct);
   }
-
-  double timeSquarings(Residue BenchLane::*value, std::uint64_t count) {
-    for (auto& lane : lanes_) lane->engine->low64((*lane).*value);
-    const Stopwatch stopwatch;
-    inParallel(lanes_.size(), [&](std::size_t i) { lanes_[i]->square((*lanes_[i]).*value, count); });
-    return stopwatch.seconds();
+  timedRun();
+  const Engine& engine = *runs.front().engine;
+  for (BenchRun& run : runs) {
+    roundOff = std::max(roundOff, run.engine->health().roundOff);
+    if (provablyEqual(*run.engine, std::move(run.x), run.laterProduct)) continue;
+    throw ComputeError{fmt::format("the Gerbicz check failed with {} (round-off {:.3f}), so no time is shown",
+                                   engine.description(), roundOff)};
   }
-
-  std::vector<std::unique_ptr<BenchLane>> lanes_;
-  double roundOff_ = 0;
-};
+  const double bits = engine.words() == 0 ? 0 : static_cast<double>(request.exponent) / engine.words();
+  return fmt::format("{}\t{:.2f}\t{}\t{}\t{:.2f}\t{:.3f}\t{}", request.exponent,
+                     1e6 * seconds / static_cast<double>(3 * count * runs.size()), engine.description(), engine.words(),
+                     bits, roundOff, device.label);
+}
 
 }  // namespace
 
@@ -104,18 +86,8 @@ ExitStatus runBench(const Diagnosis& diagnosis) {
   ExitStatus status = ExitStatus::success;
   for (const std::uint32_t exponent : chosenExponents(diagnosis.options)) {
     try {
-      diagnosis.device.setProfiling(false);
-      Benchmark benchmark{context, exponent, diagnosis.options.workers.value_or(1)};
-      const auto seconds = benchmark.measure(diagnosis.device);
-      const Engine& engine = benchmark.engine();
-      if (!seconds) {
-        throw ComputeError{fmt::format("the Gerbicz check failed with {} (round-off {:.3f}), so no time is shown",
-                                       engine.description(), benchmark.roundOff())};
-      }
-      const double bits = engine.words() == 0 ? 0 : static_cast<double>(exponent) / engine.words();
-      diagnosis.output.writeLine(fmt::format("{}\t{:.2f}\t{}\t{}\t{:.2f}\t{:.3f}\t{}", exponent, *seconds * 1e6,
-                                             engine.description(), engine.words(), bits, benchmark.roundOff(),
-                                             diagnosis.device.label));
+      const EngineRequest request{.exponent = exponent, .sharers = diagnosis.options.workers.value_or(1)};
+      diagnosis.output.writeLine(benchRow(context, diagnosis.device, request));
     } catch (const Interrupted&) {
       throw;
     } catch (const std::exception& error) {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "run/task.h"
-#include "support/exit_status.h"
+#include "support/errors.h"
 #include "work/work_options.h"
 #include "worker/compute_device.h"
 #include "worker/console.h"
@@ -35,6 +35,5 @@ constexpr std::string_view benchHeader = "exponent\tus_per_squaring\tplan\twords
 ExitStatus runBench(const Diagnosis& diagnosis);  // prints the rows under that header
 ExitStatus runTune(const Diagnosis& diagnosis);
 ExitStatus runStress(const Diagnosis& diagnosis);
-ExitStatus runVerify(const Diagnosis& diagnosis);
 
 }  // namespace tyto

@@ -19,27 +19,19 @@ using AnswerKind = KnownAnswer::Kind;
 
 constexpr std::uint64_t trialWork = 1000;
 
-class TableRow {
-public:
-  TableRow(const std::vector<std::string>& header, std::string_view line)
-      : header_{header}, cells_{split(line, '\t')} {}
+struct TableRow {
+  const std::vector<std::string>& header;
+  std::vector<std::string_view> cells;
 
-  bool has(std::string_view column) const { return index(column) < header_.size(); }
+  bool has(std::string_view column) const { return std::ranges::count(header, column) > 0; }
   std::string_view text(std::string_view column) const {
-    return has(column) && index(column) < cells_.size() ? cells_[index(column)] : "";
+    const std::size_t index = std::ranges::find(header, column) - header.begin();
+    return index < std::min(header.size(), cells.size()) ? cells[index] : "";
   }
   std::uint64_t number(std::string_view column, int base = 10) const {
     if (const auto value = parseInteger<std::uint64_t>(text(column), base)) return *value;
     throw InputError{fmt::format("{} is {}, which is not a number", column, excerpt(text(column)))};
   }
-
-private:
-  std::size_t index(std::string_view column) const {
-    return std::find(header_.begin(), header_.end(), column) - header_.begin();
-  }
-
-  const std::vector<std::string>& header_;
-  std::vector<std::string_view> cells_;
 };
 
 AnswerKind residueKindFromName(const std::string& fileName) {
@@ -144,21 +136,12 @@ std::vector<KnownAnswer> parseKnownAnswers(std::string_view text, const std::str
   const AnswerKind residueKind = residueKindFromName(fileName);
   std::vector<std::string> header;
   std::vector<KnownAnswer> answers;
-  std::size_t number = 0;
-  for (const auto line : linesWithEnds(text)) {
-    ++number;
-    if (trim(line).empty() || trim(line).starts_with('#')) continue;
-    try {
-      if (line.size() > maxLineBytes) throw InputError{"the line is longer than 64 KiB"};
-      if (header.empty()) {
-        for (const auto column : split(line, '\t')) header.push_back(toLower(column));
-      } else {
-        answers.push_back(answerOf({header, line}, residueKind));
-      }
-    } catch (const InputError& error) {
-      throw InputError{fmt::format("{}:{}: {}", fileName, number, error.what())};
-    }
-  }
+  forEachLine(text, fileName, [&](std::string_view line) {
+    if (trim(line).empty() || trim(line).starts_with('#')) return;
+    requireTextLine(line);
+    if (!header.empty()) return answers.push_back(answerOf({header, split(line, '\t')}, residueKind));
+    for (const auto column : split(line, '\t')) header.push_back(toLower(column));
+  });
   if (answers.empty()) throw InputError{fmt::format("{} has no rows below a header", fileName)};
   return answers;
 }

@@ -4,18 +4,18 @@
 #include <atomic>
 #include <random>
 
+#include "diagnostics/bare_run.h"
 #include "diagnostics/diagnostics.h"
 #include "diagnostics/known_answers.h"
-#include "engine/mersenne.h"
 #include "factoring/ecm/ecm.h"
 #include "factoring/pm1/pm1.h"
 #include "factoring/trial/trial_factoring.h"
 #include "primality/lucas_lehmer.h"
 #include "primality/prp.h"
-#include "run/pacer.h"
 #include "support/detached.h"
 #include "support/files.h"
 #include "support/parallel.h"
+#include "support/scope_exit.h"
 #include "support/text.h"
 
 namespace tyto {
@@ -26,60 +26,27 @@ using Rows = std::vector<KnownAnswer>;
 
 constexpr std::uint32_t largestBuiltInForCpu = 7'000'000;
 
-class ScratchFolder {
-public:
-  ScratchFolder() {
-    do {
-      path_ = std::filesystem::temp_directory_path() / fmt::format("tyto-selftest-{}", std::random_device{}());
-    } while (!std::filesystem::create_directory(path_));
+std::filesystem::path newScratchFolder() {
+  for (std::random_device random;;) {
+    auto path = std::filesystem::temp_directory_path() / fmt::format("tyto-selftest-{}", random());
+    if (create_directory(path)) return path;
   }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ~ScratchFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
-  }
-  const std::filesystem::path& path() const { return path_; }
-
-private:
-  std::filesystem::path path_;
-};
+}
 
 bool isResidueRow(const KnownAnswer& row) { return row.kind == RowKind::prpResidue || row.kind == RowKind::llResidue; }
 
 // The sequence of a PRP or an LL test, carried on from row to row.
-class Sequence {
-public:
-  Sequence(const TaskContext& context, const KnownAnswer& row)
-      : lucasLehmer_{row.kind == RowKind::llResidue},
-        engine_{context.backend.createEngine(
-            {.exponent = row.exponent, .workload = lucasLehmer_ ? Workload::squareLessTwo : Workload::square})},
-        x_{engine_->load(reduce(lucasLehmer_ ? 4 : 3, row.exponent))},
-        pacer_{context, Phase::prp, row.exponent, 0} {}
-
-  std::uint64_t res64At(std::uint64_t iteration) {
-    const auto work = [this](std::uint64_t count) {
-      lucasLehmer_ ? engine_->squareLessTwo(x_, count, 0) : engine_->square(x_, count);
-    };
-    pacer_.run(iteration - pacer_.done(), work);
-    return engine_->low64(x_);
-  }
-  Engine& engine() { return *engine_; }
-
-private:
-  bool lucasLehmer_;
-  std::unique_ptr<Engine> engine_;
-  Residue x_;
-  Pacer pacer_;
-};
+BareRun sequenceOf(const TaskContext& context, const KnownAnswer& row) {
+  if (row.kind != RowKind::llResidue) return {context, {row.exponent}, 3};
+  return {context, {.exponent = row.exponent, .workload = Workload::squareLessTwo}, 4};
+}
 
 // The cheapest row that matches as PRP or as LL tells what the table holds.
 void settleResidueKind(Rows& rows, const TaskContext& context) {
   if (rows.empty() || rows.front().kind != RowKind::anyResidue) return;
-  KnownAnswer probe = *std::min_element(rows.begin(), rows.end(), [](const auto& a, const auto& b) {
-    return a.exponent * a.iterations < b.exponent * b.iterations;
-  });
+  KnownAnswer probe = std::ranges::min(rows, {}, [](const KnownAnswer& row) { return row.exponent * row.iterations; });
   probe.kind = RowKind::llResidue;
-  const bool lucasLehmer = Sequence{context, probe}.res64At(probe.iterations) == probe.res64;
+  const bool lucasLehmer = sequenceOf(context, probe).square(probe.iterations) == probe.res64;
   for (KnownAnswer& row : rows) row.kind = lucasLehmer ? RowKind::llResidue : RowKind::prpResidue;
 }
 
@@ -143,7 +110,7 @@ private:
       if (group.front().kind == RowKind::trialFactor) return judgeTrialFactor(group.front());
       if (!isResidueRow(group.front())) return runWhole(group.front());
       const TaskContext context = diagnosis_.quietContext();
-      Sequence sequence{context, group.front()};
+      BareRun sequence = sequenceOf(context, group.front());
       for (; done < group.size(); ++done) judgeResidue(group[done], sequence);
     } catch (const Interrupted&) {
       throw;
@@ -154,16 +121,17 @@ private:
     }
   }
 
-  void judgeResidue(const KnownAnswer& row, Sequence& sequence) {
-    const std::uint64_t res64 = sequence.res64At(row.iterations);
+  void judgeResidue(const KnownAnswer& row, BareRun& sequence) {
+    const std::uint64_t res64 = sequence.square(row.iterations - sequence.pacer.done());
     const std::string how =
-        fmt::format(" ({}, round-off {:.3f})", sequence.engine().description(), sequence.engine().health().roundOff);
+        fmt::format(" ({}, round-off {:.3f})", sequence.engine->description(), sequence.engine->health().roundOff);
     judge(row, res64 == row.res64, fmt::format("{:016x}{}", res64, how), fmt::format("{:016x}", row.res64.value_or(0)));
   }
 
   void runWhole(const KnownAnswer& row) {
-    const ScratchFolder scratch;
-    const TaskContext context = diagnosis_.quietContext(scratch.path());
+    const TaskContext context = diagnosis_.quietContext(newScratchFolder());
+    std::error_code ignored;
+    const ScopeExit removeScratch{[&] { remove_all(context.folder, ignored); }};
     if (row.kind == RowKind::factor) return judgeFactor(row, context);
     if (row.kind == RowKind::ecmFactor) return judgeEcmFactor(row, context);
     if (row.kind == RowKind::llTest) {

@@ -17,80 +17,66 @@ constexpr std::uint64_t cpuStressBytes = std::uint64_t{1} << 19;  // a host's me
 constexpr std::uint64_t squaringsPerVisit = 40;
 constexpr double secondsBetweenStressLines = 30;
 
-class StressTest {
-public:
-  explicit StressTest(const Diagnosis& diagnosis)
-      : diagnosis_{diagnosis},
-        engine_{diagnosis.backend.createEngine({diagnosis.device.gpu ? gpuStressExponent : cpuStressExponent})} {}
-
-  ExitStatus run() {
-    diagnosis_.log.write(transformLine(*engine_));
-    fillMemory();
-    const Stopwatch total;
-    Stopwatch sinceLine;
-    std::uint64_t passes = 0, failures = 0;
-    while (passes == 0 || total.seconds() < diagnosis_.options.stressMinutes * 60) {
-      ++passes;
-      const bool sound = passHolds();
-      if (!sound) ++failures;
-      if (sound && sinceLine.seconds() < secondsBetweenStressLines) continue;
-      diagnosis_.log.print("Pass {} {}; {} failures so far", passes, sound ? "is right" : "FAILED", failures);
-      sinceLine.restart();
+std::vector<Residue> fillMemory(const Diagnosis& diagnosis, Engine& engine) {
+  constexpr std::size_t workingResidues = 8;
+  Residue x = engine.load(3);
+  engine.square(x, squaringsPerVisit);
+  const std::uint64_t free = diagnosis.backend.freeMemory();
+  const std::uint64_t budget = diagnosis.device.gpu ? free : std::min(free, cpuStressBytes);
+  const std::uint64_t bytesEach = residueBytes(engine.exponent());
+  std::vector<Residue> values;
+  try {
+    while ((values.size() + 1) * bytesEach < budget && diagnosis.backend.freeMemory() > free / 20) {
+      diagnosis.stop.throwIfRequested();
+      engine.squareAndTriple(x, 1, 1);
+      values.push_back(engine.clone(x));
     }
-    const std::string work = fmt::format("{} passes ({} squarings) in {}", passes,
-                                         passes * values_.size() * squaringsPerVisit, durationText(total.seconds()));
-    diagnosis_.output.writeLine(
-        failures == 0 ? fmt::format("PASSED: {} made no error in {}", diagnosis_.device.label, work)
-                      : fmt::format("FAILED: {} was wrong in {} of {}; lower its clocks or improve its cooling",
-                                    diagnosis_.device.label, failures, work));
-    return failures == 0 ? ExitStatus::success : ExitStatus::wrongAnswers;
+  } catch (const DeviceMemoryError&) {  // The memory is full sooner than the driver said.
   }
+  if (values.size() <= workingResidues) throw DeviceMemoryError{"too little device memory is free for -stress"};
+  values.resize(values.size() - workingResidues);
+  const std::uint64_t taken = free - std::min(free, diagnosis.backend.freeMemory());
+  diagnosis.log.print("Squaring {} residues in {} MiB", values.size(),
+                      std::max(taken, values.size() * bytesEach) >> 20);
+  return values;
+}
 
-private:
-  void fillMemory() {
-    constexpr std::size_t workingResidues = 8;
-    Residue x = engine_->load(3);
-    engine_->square(x, squaringsPerVisit);
-    product_ = engine_->load(1);
-    const std::uint64_t free = diagnosis_.backend.freeMemory();
-    const std::uint64_t budget = diagnosis_.device.gpu ? free : std::min(free, cpuStressBytes);
-    const std::uint64_t bytesEach = residueBytes(engine_->exponent());
-    try {
-      while ((values_.size() + 1) * bytesEach < budget && diagnosis_.backend.freeMemory() > free / 20) {
-        diagnosis_.stop.throwIfRequested();
-        engine_->squareAndTriple(x, 1, 1);
-        values_.push_back(engine_->clone(x));
-      }
-    } catch (const DeviceMemoryError&) {
-      // The memory is full sooner than the driver said.
-    }
-    if (values_.size() <= workingResidues) throw DeviceMemoryError{"too little device memory is free for -stress"};
-    values_.resize(values_.size() - workingResidues);
-    for (const Residue& value : values_) multiplyBy(*engine_, product_, value);
-    diagnosis_.log.print(
-        "Squaring {} residues in {} MiB", values_.size(),
-        std::max(free - std::min(free, diagnosis_.backend.freeMemory()), values_.size() * bytesEach) >> 20);
+bool passHolds(Engine& engine, std::vector<Residue>& values, Residue& product, const StopFlag& stop) {
+  Residue expected = std::exchange(product, engine.load(1));
+  engine.square(expected, squaringsPerVisit);
+  for (Residue& value : values) {
+    stop.throwIfRequested();
+    engine.square(value, squaringsPerVisit);
+    multiplyBy(engine, product, value);
   }
-
-  bool passHolds() {
-    Residue expected = std::exchange(product_, engine_->load(1));
-    engine_->square(expected, squaringsPerVisit);
-    for (Residue& value : values_) {
-      diagnosis_.stop.throwIfRequested();
-      engine_->square(value, squaringsPerVisit);
-      multiplyBy(*engine_, product_, value);
-    }
-    return provablyEqual(*engine_, std::move(expected), product_);
-  }
-
-  const Diagnosis& diagnosis_;
-  std::unique_ptr<Engine> engine_;
-  std::vector<Residue> values_;
-  Residue product_;
-};
+  return provablyEqual(engine, std::move(expected), product);
+}
 
 }  // namespace
 
-ExitStatus runStress(const Diagnosis& diagnosis) { return StressTest{diagnosis}.run(); }
+ExitStatus runStress(const Diagnosis& diagnosis) {
+  const auto engine = diagnosis.backend.createEngine({diagnosis.device.gpu ? gpuStressExponent : cpuStressExponent});
+  diagnosis.log.write(transformLine(*engine));
+  Residue product = engine->load(1);
+  std::vector<Residue> values = fillMemory(diagnosis, *engine);
+  for (const Residue& value : values) multiplyBy(*engine, product, value);
+  Stopwatch total, sinceLine;
+  std::uint64_t passes = 0, failures = 0;
+  while (passes == 0 || total.seconds() < diagnosis.options.stressMinutes * 60) {
+    ++passes;
+    const bool sound = passHolds(*engine, values, product, diagnosis.stop);
+    if (!sound) ++failures;
+    if (sound && sinceLine.seconds() < secondsBetweenStressLines) continue;
+    diagnosis.log.print("Pass {} {}; {} failures so far", passes, sound ? "is right" : "FAILED", failures);
+    sinceLine.restart();
+  }
+  const std::string work = fmt::format("{} passes ({} squarings) in {}", passes,
+                                       passes * values.size() * squaringsPerVisit, durationText(total.seconds()));
+  diagnosis.output.writeLine(
+      failures == 0 ? fmt::format("PASSED: {} made no error in {}", diagnosis.device.label, work)
+                    : fmt::format("FAILED: {} was wrong in {} of {}; lower its clocks or improve its cooling",
+                                  diagnosis.device.label, failures, work));
+  return failures == 0 ? ExitStatus::success : ExitStatus::wrongAnswers;
+}
 
 }  // namespace tyto

@@ -113,12 +113,10 @@ PeerSave readPeerLucasLehmerSave(std::string_view bytes, std::uint32_t exponent)
   return readPeerSave(PeerHeader{bytes}, bytes, "OWL LL", exponent, exponent - 3);
 }
 
-std::uint64_t peerSaveIteration(std::string_view start) {
-  try {
-    return PeerHeader{start}.number("k");
-  } catch (const DamagedFile&) {
-    return UINT64_MAX;
-  }
+std::uint64_t peerSaveIteration(std::string_view start) try {
+  return PeerHeader{start}.number("k");
+} catch (const DamagedFile&) {
+  return UINT64_MAX;
 }
 
 }  // namespace tyto

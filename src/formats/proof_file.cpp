@@ -61,7 +61,7 @@ std::uint64_t proofPoint(std::uint32_t exponent, unsigned power, std::uint32_t i
 std::vector<std::uint64_t> proofPoints(std::uint32_t exponent, unsigned power) {
   std::vector<std::uint64_t> points;
   for (std::uint32_t index = 1; index < 1u << power; ++index) points.push_back(proofPoint(exponent, power, index));
-  std::sort(points.begin(), points.end());
+  std::ranges::sort(points);
   points.erase(std::unique(points.begin(), points.end()), points.end());
   return points;
 }

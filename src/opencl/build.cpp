@@ -4,7 +4,6 @@
 
 #include "opencl/handles.h"
 #include "opencl/program_cache.h"
-#include "opencl/wait.h"
 #include "support/detached.h"
 #include "support/text.h"
 
@@ -50,13 +49,12 @@ bool wantsCache(const DeviceContext& device) {
 }  // namespace
 
 Program Device::build(const std::string& source, const std::string& options) {
-  requireAnswering(*context_);
+  context_->requireAnswering();
   const std::string key =
       fmt::format("{}\n{}\n{}\n{}\n{}", info().platform, info().name, info().driver, options, source);
   constexpr std::size_t mostRecent = 24;  // what a queue of short tasks uses again and again
   std::unique_lock lock{recentMutex_};
-  const auto known =
-      std::find_if(recent_.begin(), recent_.end(), [&](const auto& entry) { return entry.first == key; });
+  const auto known = std::ranges::find(recent_, key, &std::pair<std::string, Program>::first);
   if (known != recent_.end()) {
     recent_.splice(recent_.begin(), recent_, known);
     return known->second;

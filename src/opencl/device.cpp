@@ -3,7 +3,6 @@
 #include "opencl/handles.h"
 #include "opencl/profiler.h"
 #include "opencl/queue.h"
-#include "opencl/wait.h"
 
 namespace tyto {
 namespace {
@@ -23,7 +22,7 @@ cl_int initialise(DeviceContext& device, const cl::Buffer& buffer, std::size_t b
   cl::Event filled;
   cl_int status = enqueueZeros(device.allocationQueue, buffer, bytes, &filled);
   if (status == CL_SUCCESS) status = device.allocationQueue.flush();
-  return status == CL_SUCCESS ? waitForEvent(device, filled, std::chrono::steady_clock::now()).status : status;
+  return status == CL_SUCCESS ? device.waitFor(filled, std::chrono::steady_clock::now()).status : status;
 }
 
 bool meansNoRoom(cl_int status) {
@@ -79,7 +78,7 @@ DeviceContext::~DeviceContext() {
 }
 
 cl::CommandQueue DeviceContext::createQueue(cl_command_queue_properties properties) const {
-  requireAnswering(*this);
+  requireAnswering();
   cl_int status = CL_SUCCESS;
   cl::CommandQueue queue{context, device, properties, &status};
   requireSuccess(status, "open a queue on " + info.name);
@@ -98,7 +97,7 @@ const DeviceOptions& Device::options() const { return context_->options; }
 Buffer Device::allocate(std::size_t bytes, const void* contents) {
   if (bytes == 0) return allocate(1);  // OpenCL has no empty buffers
   const std::lock_guard lock{context_->allocationMutex};
-  requireAnswering(*context_);
+  context_->requireAnswering();
   // Some drivers grant more than the device has, and then page at a crawl.
   if (bytes > info().globalBytes - allocatedBytes()) throw noRoom(*context_, bytes);
 

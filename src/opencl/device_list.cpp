@@ -16,7 +16,7 @@ constexpr unsigned nvidiaVendor = 0x10DE, amdVendor = 0x1002;
 std::size_t driverRank(const DeviceInfo& device) {
   constexpr std::array<std::string_view, 4> worstFirst{"OpenCLOn12", "Clover", "rusticl",
                                                        "Portable Computing Language"};
-  return worstFirst.end() - std::find(worstFirst.begin(), worstFirst.end(), device.platform);
+  return worstFirst.end() - std::ranges::find(worstFirst, device.platform);
 }
 
 // Devices of one platform are distinct even at one address, as the partitions of a card are. Not every driver tells
@@ -37,7 +37,7 @@ std::vector<DeviceInfo> distinctCards(const std::vector<DeviceInfo>& devices, Pr
     const auto displaces = [&](const DeviceInfo& other) {
       return matches(other) && mayBeSameCard(device, other) && rank(other) < rank(device);
     };
-    if (matches(device) && std::none_of(devices.begin(), devices.end(), displaces)) cards.push_back(device);
+    if (matches(device) && std::ranges::none_of(devices, displaces)) cards.push_back(device);
   }
   return cards;
 }
@@ -62,7 +62,7 @@ std::string plainUid(std::string_view text) {
 
 // The numbers of an address from the last to the first; none when it is malformed.
 std::vector<unsigned> pciNumbers(std::string address) {
-  std::replace(address.begin(), address.end(), '.', ':');
+  std::ranges::replace(address, '.', ':');
   std::vector<unsigned> numbers;
   for (const std::string_view field : split(address, ':')) {
     const auto number = parseInteger<unsigned>(field, 16);
@@ -110,7 +110,7 @@ DeviceInfo deviceByPci(const std::vector<DeviceInfo>& devices, std::string_view 
 }
 
 std::vector<DeviceInfo> preferredDevices(const std::vector<DeviceInfo>& devices) {
-  const bool anyGpu = std::any_of(devices.begin(), devices.end(), [](const DeviceInfo& device) { return device.gpu; });
+  const bool anyGpu = std::ranges::any_of(devices, &DeviceInfo::gpu);
   return distinctCards(devices, [&](const DeviceInfo& device) { return device.gpu == anyGpu; });
 }
 
@@ -118,8 +118,7 @@ std::optional<DeviceInfo> defaultDevice(const std::vector<DeviceInfo>& devices) 
   const std::vector<DeviceInfo> preferred = preferredDevices(devices);
   if (preferred.empty()) return std::nullopt;
   const auto rank = [](const DeviceInfo& device) { return std::pair{!device.sharesHostMemory, roughSpeed(device)}; };
-  return *std::max_element(preferred.begin(), preferred.end(),
-                           [&](const DeviceInfo& a, const DeviceInfo& b) { return rank(a) < rank(b); });
+  return std::ranges::max(preferred, {}, rank);
 }
 
 std::vector<std::string> hiddenDriverAdvice(const std::vector<DeviceInfo>& devices) {
@@ -130,9 +129,8 @@ std::vector<std::string> hiddenDriverAdvice(const std::vector<DeviceInfo>& devic
   std::vector<std::string> advice;
   for (const Driver& driver :
        {Driver{nvidiaVendor, "NVIDIA", "libnvidia-opencl.so.1"}, Driver{amdVendor, "AMD", "libamdocl64.so"}}) {
-    const bool offered = std::any_of(devices.begin(), devices.end(),
-                                     [&](const DeviceInfo& device) { return device.vendorId == driver.vendorId; });
-    if (offered || !libraryExists(driver.library)) continue;
+    if (std::ranges::count(devices, driver.vendorId, &DeviceInfo::vendorId) > 0 || !libraryExists(driver.library))
+      continue;
     advice.push_back(fmt::format(
         "The {0} OpenCL driver {1} is installed but offers no GPU. Most often its ICD file is missing: as root, run "
         "`mkdir -p /etc/OpenCL/vendors && echo {1} > /etc/OpenCL/vendors/{2}.icd`, or start Tyto with "

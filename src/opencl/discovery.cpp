@@ -31,8 +31,7 @@ T queryDevice(const cl::Device& device, cl_device_info name) {
 
 bool hasExtension(const cl::Device& device, std::string_view name) {
   const std::string extensions = device.getInfo<CL_DEVICE_EXTENSIONS>();
-  const auto names = splitWords(extensions);
-  return std::find(names.begin(), names.end(), name) != names.end();
+  return std::ranges::count(splitWords(extensions), name) > 0;
 }
 
 std::string pciText(unsigned domain, unsigned bus, unsigned device, unsigned function) {
@@ -105,7 +104,7 @@ std::vector<FoundDevice> discoverDevices() {
     }
   }
   // So that installing a CPU driver does not renumber the GPUs.
-  std::stable_partition(found.begin(), found.end(), [](const FoundDevice& entry) { return entry.info.gpu; });
+  std::ranges::stable_partition(found, [](const FoundDevice& entry) { return entry.info.gpu; });
   for (unsigned index = 0; index < found.size(); ++index) found[index].info.index = index;
   return found;
 }

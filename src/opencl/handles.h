@@ -1,12 +1,7 @@
 // The driver's objects behind Device, Buffer, Program and Kernel.
 #pragma once
 
-#include <atomic>
-#include <cstdint>
-#include <memory>
-#include <mutex>
-#include <optional>
-#include <string>
+#include <chrono>
 #include <utility>
 #include <vector>
 
@@ -17,12 +12,25 @@ namespace tyto {
 
 class Trace;
 
+using Instant = std::chrono::steady_clock::time_point;
+
+struct WaitResult {
+  cl_int status = CL_SUCCESS;
+  std::optional<Instant> lastSeenUnfinished;
+};
+
 // Shared by everything made on one device, so that they can go in any order.
 struct DeviceContext {
   DeviceContext(DeviceInfo deviceInfo, DeviceOptions deviceOptions, Log& deviceLog, const StopFlag& stopFlag);
   ~DeviceContext();
 
   cl::CommandQueue createQueue(cl_command_queue_properties properties) const;
+
+  // Waits for a flushed command; the device is expected to have work until `busyUntil`.
+  // When nothing happens for too long, marks the device as hung and throws DeviceError.
+  // The wait for an `expendable` command throws Interrupted on a stop request.
+  WaitResult waitFor(const cl::Event& event, Instant busyUntil, bool expendable = false);
+  void requireAnswering() const;  // throws DeviceError once the device has been marked as hung
 
   // Releasing anything on a hung device can block for ever, so `object` is leaked there.
   template <typename Object>

@@ -49,8 +49,7 @@ void KernelTable::record(const Launch& launch, std::uint64_t startNanoseconds, s
 
 std::vector<std::string> KernelTable::lines() const {
   std::vector<std::pair<std::string, Totals>> rows{kernels_.begin(), kernels_.end()};
-  std::stable_sort(rows.begin(), rows.end(),
-                   [](const auto& a, const auto& b) { return a.second.nanoseconds() > b.second.nanoseconds(); });
+  std::ranges::stable_sort(rows, std::greater{}, [](const auto& row) { return row.second.nanoseconds(); });
   rows.emplace_back("idle between kernels", gaps_);
   double total = 0;
   for (const auto& row : rows) total += row.second.nanoseconds();

@@ -12,7 +12,6 @@
 #include <vector>
 
 #include "opencl/handles.h"
-#include "opencl/wait.h"
 
 namespace tyto {
 

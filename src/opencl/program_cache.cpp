@@ -51,7 +51,7 @@ void ProgramCache::evict() const {
     if (path.extension() != ".program" && path.stem().extension() != ".program") continue;
     entries.emplace_back(std::filesystem::last_write_time(path, gone), path);
   }
-  std::sort(entries.begin(), entries.end(), std::greater<>{});
+  std::ranges::sort(entries, std::greater<>{});
   std::uint64_t total = 0;
   for (const auto& [lastUse, path] : entries) {
     const std::uint64_t bytes = std::filesystem::file_size(path, gone);

@@ -7,7 +7,6 @@
 #include "opencl/handles.h"
 #include "opencl/profiler.h"
 #include "opencl/submission_policy.h"
-#include "opencl/wait.h"
 
 namespace tyto {
 namespace {
@@ -77,7 +76,7 @@ struct Queue::State {
   // Enqueues through `enqueue(cl::Event*)`, which returns the driver's status.
   template <typename Enqueue>
   void submit(const std::string& label, std::uint64_t bytes, Enqueue enqueue) {
-    requireAnswering(*device);
+    device->requireAnswering();
     if (open.commands == 0) open.opened = instantNow();
     const double weight = SubmissionPolicy::weigh(bytes);
     const bool last = policy.submissionIsFull(open.commands + 1, open.weight + weight);
@@ -115,7 +114,7 @@ struct Queue::State {
     const Instant earliestStart = std::max(submission.opened, lastSeenBusy);
     const Instant latestStart = std::max(submission.flushed, lastRetired);
     const auto work = std::chrono::duration_cast<Instant::duration>(policy.shortestTime(weightInFlight()));
-    const WaitResult result = waitForEvent(*device, submission.end, earliestStart + work, expendable);
+    const WaitResult result = device->waitFor(submission.end, earliestStart + work, expendable);
     require(result.status, "finish work on");
     lastRetired = instantNow();
     lastSeenBusy = result.lastSeenUnfinished.value_or(earliestStart);
@@ -125,7 +124,7 @@ struct Queue::State {
   }
 
   void finish() {
-    requireAnswering(*device);
+    device->requireAnswering();
     if (open.commands != 0) {
       require(queue.enqueueMarkerWithWaitList(nullptr, &open.end), "finish work on");
       flushOpenSubmission();

@@ -1,8 +1,8 @@
-#include "opencl/wait.h"
-
+// Waiting for a device by polling, because a driver's own waits may spin and never time out.
 #include <algorithm>
 #include <thread>
 
+#include "opencl/handles.h"
 #include "opencl/submission_policy.h"
 #include "support/system.h"
 
@@ -18,7 +18,7 @@ Seconds hangLimit(const DeviceContext& device) {
 
 }  // namespace
 
-WaitResult waitForEvent(DeviceContext& device, const cl::Event& event, Instant busyUntil, bool expendable) {
+WaitResult DeviceContext::waitFor(const cl::Event& event, Instant busyUntil, bool expendable) {
   WaitResult result;
   Seconds waited{0};
   for (;;) {
@@ -31,14 +31,14 @@ WaitResult waitForEvent(DeviceContext& device, const cl::Event& event, Instant b
     // A long gap between polls means that the process or the machine was suspended, which is not the device's fault.
     waited += std::min<Seconds>(now - result.lastSeenUnfinished.value_or(now), Seconds{0.5});
     result.lastSeenUnfinished = now;
-    if (waited > hangLimit(device)) device.hung = true;
-    requireAnswering(device);
-    if (expendable) device.stop.throwIfRequested();
+    if (waited > hangLimit(*this)) hung = true;
+    requireAnswering();
+    if (expendable) stop.throwIfRequested();
 
     const Seconds pause = SubmissionPolicy::pause(waited, busyUntil - now);
     // Expendable work on a GPU is short, and often timed.
-    const bool spins = expendable && device.info.gpu && waited < Seconds{0.05};
-    if (device.options.yield && !spins && pause.count() > 0) {
+    const bool spins = expendable && info.gpu && waited < Seconds{0.05};
+    if (options.yield && !spins && pause.count() > 0) {
       sleepFor(pause);
     } else {
       std::this_thread::yield();
@@ -46,12 +46,12 @@ WaitResult waitForEvent(DeviceContext& device, const cl::Event& event, Instant b
   }
 }
 
-void requireAnswering(const DeviceContext& device) {
-  if (!device.hung) return;
+void DeviceContext::requireAnswering() const {
+  if (!hung) return;
   throw DeviceError{
       fmt::format("{} has stopped answering: it finished no work in {:.3g} s; check its cooling, power and "
                   "overclock, and the system log, and reboot if this happens again",
-                  device.info.name, hangLimit(device).count())};
+                  info.name, hangLimit(*this).count())};
 }
 
 }  // namespace tyto

@@ -13,12 +13,10 @@ constexpr unsigned failuresBeforeCaution = 3;
 constexpr double garbageRoundOff = 0.49;
 
 // The file is a hint: without it, the round-off failure happens again and is dealt with again.
-std::uint32_t rememberedMinWords(const std::filesystem::path& file) {
-  try {
-    return static_cast<std::uint32_t>(decodeSaveFile(readFile(file, 4096)).number("minWords", UINT32_MAX));
-  } catch (const std::runtime_error&) {
-    return 0;
-  }
+std::uint32_t rememberedMinWords(const std::filesystem::path& file) try {
+  return static_cast<std::uint32_t>(decodeSaveFile(readFile(file, 4096)).number("minWords", UINT32_MAX));
+} catch (const std::runtime_error&) {
+  return 0;
 }
 
 }  // namespace

@@ -27,15 +27,13 @@ NumberedFiles listNumbered(const SaveNames& names, std::string_view suffix = "")
   return saves;
 }
 
-// Removes the numbered files that `picks` picks, highest first. A leftover does no harm.
-void removeNumbered(const SaveNames& names, std::string_view suffix, const std::function<bool(std::uint64_t)>& picks) {
-  try {
-    for (const auto& [number, file] : listNumbered(names, suffix)) {
-      if (!picks || picks(number)) removeQuietly(file);
-    }
-  } catch (const ReadError&) {
-    return;
+// Removes the numbered files that `picks` picks, highest first.
+void removeNumbered(const SaveNames& names, std::string_view suffix,
+                    const std::function<bool(std::uint64_t)>& picks) try {
+  for (const auto& [number, file] : listNumbered(names, suffix)) {
+    if (!picks || picks(number)) removeQuietly(file);
   }
+} catch (const ReadError&) {  // A leftover does no harm.
 }
 
 }  // namespace

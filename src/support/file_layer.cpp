@@ -5,6 +5,7 @@
 
 #include "support/errors.h"
 #include "support/native_file.h"
+#include "support/scope_exit.h"
 
 namespace tyto {
 namespace {
@@ -13,15 +14,11 @@ std::atomic<FileLayer*> substitutedLayer{nullptr};
 
 std::atomic<std::uint64_t> writesBegun{0}, writesEnded{0};
 
-class CountedWrite {
-public:
-  explicit CountedWrite(bool counts) : counts_{counts} { writesBegun += counts_; }
-  CountedWrite(const CountedWrite&) = delete;
-  ~CountedWrite() { writesEnded += counts_; }
-
-private:
-  const bool counts_;
-};
+// Until the end of the caller's scope.
+auto countWrite(bool counts) {
+  writesBegun += counts;
+  return ScopeExit{[counts] { writesEnded += counts; }};
+}
 
 bool createWithNote(const std::filesystem::path& path, std::string_view note) {
   NativeFile file{path, NativeFile::Mode::CreateNew};
@@ -61,14 +58,14 @@ std::optional<std::string> FileLayer::read(const Path& path, std::uint64_t offse
 }
 
 void FileLayer::write(const Path& path, std::string_view contents) {
-  const CountedWrite counted{synced_};
+  const auto counted = countWrite(synced_);
   NativeFile file{path, NativeFile::Mode::Replace};
   file.write(contents);
   if (synced_) file.sync();
 }
 
 void FileLayer::append(const Path& path, std::string_view contents) {
-  const CountedWrite counted{synced_};
+  const auto counted = countWrite(synced_);
   NativeFile file{path, NativeFile::Mode::Append};
   const std::uint64_t oldSize = file.size();
   try {
@@ -89,23 +86,23 @@ bool FileLayer::createNew(const Path& path, std::string_view note) {
   std::filesystem::remove(draft, error);
   createWithNote(draft, note);
   std::filesystem::create_hard_link(draft, path, error);
-  std::error_code ignored;
-  std::filesystem::remove(draft, ignored);
-  return !error || createWithNote(path, note);  // some file systems have no links
+  const bool linked = !error;
+  std::filesystem::remove(draft, error);
+  return linked || createWithNote(path, note);  // some file systems have no links
 }
 
 void FileLayer::rename(const Path& from, const Path& to) {
-  const CountedWrite counted{synced_};
+  const auto counted = countWrite(synced_);
   if (const auto error = renamePath(from, to)) throwFileError("rename " + from.string() + " to", to, error);
 }
 
 void FileLayer::remove(const Path& path) {
-  const CountedWrite counted{synced_};
+  const auto counted = countWrite(synced_);
   if (const auto error = removePath(path)) throwFileError("remove", path, error);
 }
 
 void FileLayer::createFolders(const Path& folder) {
-  const CountedWrite counted{synced_};
+  const auto counted = countWrite(synced_);
   std::error_code error;
   std::filesystem::create_directories(folder, error);
   if (error) throwFileError("create the folder", folder, error);
@@ -113,7 +110,7 @@ void FileLayer::createFolders(const Path& folder) {
 
 void FileLayer::syncFolder([[maybe_unused]] const Path& folder) {
 #ifndef _WIN32  // NTFS journals its folders, and Windows has no call to sync one.
-  const CountedWrite counted{synced_};
+  const auto counted = countWrite(synced_);
   if (!synced_) return;
   if (NativeFile file{folder, NativeFile::Mode::Read}) file.sync();
 #endif

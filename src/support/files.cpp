@@ -29,8 +29,7 @@ bool fileExists(const fs::path& path) { return fileSize(path).has_value(); }
 std::optional<std::string> readFileIfExists(const fs::path& path, std::uint64_t maxBytes) {
   if (const std::uint64_t size = fileSize(path).value_or(0); size > maxBytes) {
     throw FileError{
-        fmt::format("{} has {} bytes, more than the {} that such a file can have; check that it is the "
-                    "right file",
+        fmt::format("{} has {} bytes, more than the {} that such a file can have; check that it is the right file",
                     path.string(), size, maxBytes)};
   }
   return fileLayer().read(path, 0, maxBytes);
@@ -101,12 +100,9 @@ void renameFile(const fs::path& from, const fs::path& to) {
 
 void removeFile(const fs::path& path) { fileLayer().remove(path); }
 
-void removeQuietly(const fs::path& path) {
-  try {
-    removeFile(path);
-  } catch (const FileError&) {
-    return;
-  }
+void removeQuietly(const fs::path& path) try {
+  removeFile(path);
+} catch (const FileError&) {  // A leftover does no harm.
 }
 
 void createFolders(const fs::path& folder) {
@@ -118,7 +114,7 @@ void createFolders(const fs::path& folder) {
 
 std::vector<fs::path> listFolder(const fs::path& folder) {
   std::vector<fs::path> paths = fileLayer().list(folder);
-  std::sort(paths.begin(), paths.end());
+  std::ranges::sort(paths);
   return paths;
 }
 

@@ -10,8 +10,9 @@
 #include <ctime>
 #include <thread>
 
-#include "support/exit_status.h"
+#include "support/errors.h"
 #include "support/file_layer.h"
+#include "support/scope_exit.h"
 #include "support/stopwatch.h"
 #include "support/streams.h"
 
@@ -118,10 +119,12 @@ void stopOnSignals(StopFlag& stop) {
 bool awaitEnd(const std::function<bool(std::chrono::milliseconds)>& endsWithin, const StopFlag& stop, Log& log,
               StopPatience patience) {
   const auto tick = patience.idle / 50;
-  const Stopwatch::Heartbeat heartbeat;
+  Stopwatch heartbeat;
+  Stopwatch::hasHeartbeat = true;
+  const ScopeExit lastBeat{[] { Stopwatch::hasHeartbeat = false; }};
   auto stopping = 0ms, unwritten = 0ms, idle = 0ms;
   auto computed = processorTime();
-  for (auto writes = writeCounts().ended; !endsWithin(tick); heartbeat.beat()) {
+  for (auto writes = writeCounts().ended; !endsWithin(tick); heartbeat.restart()) {
     const WriteCounts counts = writeCounts();
     const bool waiting = stop.requested() && std::exchange(writes, counts.ended) == counts.begun;
     unwritten = waiting ? unwritten + tick : 0ms;

@@ -6,6 +6,8 @@
 #include <cctype>
 #include <cmath>
 
+#include "support/errors.h"
+
 namespace tyto {
 namespace {
 
@@ -40,7 +42,7 @@ std::string_view cutAt(std::string_view& text, char separator) {
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
-  std::vector<std::string_view> fields(1 + std::count(text.begin(), text.end(), separator));
+  std::vector<std::string_view> fields(1 + std::ranges::count(text, separator));
   for (std::string_view& field : fields) field = trim(cutAt(text, separator));
   return fields;
 }
@@ -71,11 +73,25 @@ std::vector<std::string_view> splitLines(std::string_view text) {
   return lines;
 }
 
+void requireTextLine(std::string_view line) {
+  if (line.size() > maxLineBytes) throw InputError{"the line is longer than 64 KiB"};
+  if (line.find('\0') != std::string_view::npos) throw InputError{"it holds zero bytes; save the file as UTF-8"};
+}
+
+void forEachLine(std::string_view text, std::string_view fileName, const std::function<void(std::string_view)>& use) {
+  std::size_t number = 1;
+  try {
+    for (const auto lines = linesWithEnds(text); number <= lines.size(); ++number) use(lines[number - 1]);
+  } catch (const InputError& error) {
+    throw InputError{fmt::format("{}:{}: {}", fileName, number, error.what())};
+  }
+}
+
 std::string excerpt(std::string_view text) {
   constexpr std::size_t longest = 60;
   std::string shown{text.substr(0, longest)};
-  std::replace_if(
-      shown.begin(), shown.end(), [](unsigned char c) { return std::iscntrl(c) != 0; }, '?');
+  std::ranges::replace_if(
+      shown, [](unsigned char c) { return std::iscntrl(c) != 0; }, '?');
   return "'" + shown + (text.size() > longest ? "...'" : "'");
 }
 

@@ -5,6 +5,7 @@
 #include <concepts>
 #include <cstdint>
 #include <ctime>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -28,6 +29,11 @@ std::vector<std::string_view> splitWords(std::string_view text);             // 
 // A line ends with LF, CRLF or CR. With their ends, the lines together are `text`.
 std::vector<std::string_view> linesWithEnds(std::string_view text);
 std::vector<std::string_view> splitLines(std::string_view text);  // without their ends
+
+// Throws InputError if the line is too long, or holds zero bytes, as UTF-16 does.
+void requireTextLine(std::string_view line);
+// Passes on each line, with its end, and puts the file's name and the line's number before any InputError.
+void forEachLine(std::string_view text, std::string_view fileName, const std::function<void(std::string_view)>& use);
 
 // In quotes, shortened, and with control characters replaced: fit for a message.
 std::string excerpt(std::string_view text);

@@ -122,7 +122,7 @@ std::string_view Fields::fileName() {
 }
 
 void Fields::dropTransformLength() {
-  const auto length = std::find_if(fields_.begin(), fields_.end(), [](std::string_view field) {
+  const auto length = std::ranges::find_if(fields_, [](std::string_view field) {
     return toUpper(field).ends_with('K') && isDecimal(field.substr(0, field.size() - 1));
   });
   if (length == fields_.end()) return;

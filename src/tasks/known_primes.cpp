@@ -15,7 +15,7 @@ bool claimsNewPrime(const Json& result) {
       37156667, 42643801, 43112609, 57885161, 74207281, 77232917, 82589933, 136279841};
   if (!states(result, "status", "P") || !hasKnownFactors(result, {})) return false;
   const std::string exponent = memberText(result, "exponent");
-  return std::none_of(known.begin(), known.end(), [&](std::uint32_t p) { return std::to_string(p) == exponent; });
+  return std::ranges::none_of(known, [&](std::uint32_t p) { return std::to_string(p) == exponent; });
 }
 
 }  // namespace tyto

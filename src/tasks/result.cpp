@@ -54,7 +54,7 @@ bool states(const Json& result, const char* name, std::string_view text) {
 }
 
 bool statesOneOf(const Json& result, const char* name, std::initializer_list<std::string_view> texts) {
-  return std::any_of(texts.begin(), texts.end(), [&](std::string_view text) { return states(result, name, text); });
+  return std::ranges::any_of(texts, [&](std::string_view text) { return states(result, name, text); });
 }
 
 std::string memberText(const Json& object, const char* name) {

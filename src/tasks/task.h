@@ -8,7 +8,7 @@
 #include <string>
 
 #include "run/task.h"
-#include "support/exit_status.h"
+#include "support/errors.h"
 #include "tasks/result.h"
 #include "tasks/task_options.h"
 

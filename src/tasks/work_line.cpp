@@ -14,7 +14,7 @@ const Kind& kindNamed(std::string_view keyword) {
 }
 
 WorkLine parseTaskLine(std::string_view text) {
-  if (text.find('\0') != std::string_view::npos) throw InputError{"it holds zero bytes; save the file as UTF-8"};
+  requireTextLine(text);
   text = trim(text.substr(0, text.find('#')));
   std::string_view bounds, keyword = "PRP";
   if (const auto end = text.find(';'); end != std::string_view::npos && toLower(text).starts_with('b')) {
@@ -37,19 +37,17 @@ WorkLine parseTaskLine(std::string_view text) {
 
 }  // namespace
 
-WorkLine parseWorkLine(std::string_view line) {
-  if (line.size() > maxLineBytes) return {LineClass::invalid, "the line is longer than 64 KiB"};
+WorkLine parseWorkLine(std::string_view line) try {
+  if (line.size() > maxLineBytes) requireTextLine(line);  // a comment too
   const auto text = trim(line);
   if (text.empty()) return {LineClass::blank};
   if (text.starts_with('#') || text.starts_with(';') || text.starts_with("//")) return {LineClass::comment};
   if (text.starts_with('[') && text.ends_with(']')) return {LineClass::section};
-  try {
-    return parseTaskLine(text);
-  } catch (const UnsupportedWork& error) {
-    return {LineClass::unsupported, error.what()};
-  } catch (const InputError& error) {
-    return {LineClass::invalid, error.what()};
-  }
+  return parseTaskLine(text);
+} catch (const UnsupportedWork& error) {
+  return {LineClass::unsupported, error.what()};
+} catch (const InputError& error) {
+  return {LineClass::invalid, error.what()};
 }
 
 }  // namespace tyto

@@ -8,9 +8,9 @@
 
 namespace tyto {
 
-Backlog::Backlog(std::string text, bool smallestFirst, const Backlog& earlier)
+Backlog::Backlog(std::string text, bool smallestFirst, const Backlog& earlier, const std::string& name)
     : text_{std::move(text)}, smallestFirst_{smallestFirst} {
-  requireWorkFileSize(text_);
+  requireWorkFileSize(text_, name);
   std::unordered_map<std::string_view, const WorkLine*> known;
   for (const Line& line : earlier.lines_) known.emplace(earlier.textOf(line), &line.written);
   std::size_t number = 0;
@@ -89,9 +89,10 @@ TaskPtr taskAfter(const Task& task, std::string_view result) {
   return result.empty() ? nullptr : parseWorkLine(task.lineAfter(Json::parse(result))).task;
 }
 
-void requireWorkFileSize(std::string_view text) {
-  const auto lines = std::max(std::count(text.begin(), text.end(), '\n'), std::count(text.begin(), text.end(), '\r'));
-  if (lines > 1'000'000 || text.size() > maxTextFileBytes) throw InputError{"it has over a million lines or 64 MiB"};
+void requireWorkFileSize(std::string_view text, const std::string& name) {
+  const auto lines = std::max(std::ranges::count(text, '\n'), std::ranges::count(text, '\r'));
+  if (lines <= 1'000'000 && text.size() <= maxTextFileBytes) return;
+  throw InputError{name + ": it has over a million lines or 64 MiB; split it"};
 }
 
 std::string appendWork(std::string text, std::string_view added) {

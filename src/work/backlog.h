@@ -24,8 +24,8 @@ public:
   using Rank = std::tuple<bool, std::uint32_t, std::size_t>;
 
   Backlog() = default;
-  // Lines that `earlier` has are not parsed again.
-  Backlog(std::string text, bool smallestFirst, const Backlog& earlier);
+  // Lines that `earlier` has are not parsed again. `name` is for requireWorkFileSize.
+  Backlog(std::string text, bool smallestFirst, const Backlog& earlier, const std::string& name = "a work file");
   explicit Backlog(std::string text) : Backlog{std::move(text), false, Backlog{}} {}
 
   const std::string& text() const { return text_; }
@@ -56,8 +56,8 @@ private:
 // What is left of the task after a line of JSON; null for nothing.
 TaskPtr taskAfter(const Task& task, std::string_view result);
 
-// Throws InputError if it is too long for a work file.
-void requireWorkFileSize(std::string_view text);
+// Throws InputError if it is too long for a work file. `name` says where it comes from.
+void requireWorkFileSize(std::string_view text, const std::string& name);
 // `text` followed by the lines of `added`, which get the line ends of `text`.
 std::string appendWork(std::string text, std::string_view added);
 // The lines that `edited` has beyond those of `base`. A changed line that asks for the same work is not among them.

@@ -45,19 +45,17 @@ struct Import {
   }
 
   // False if it is damaged.
-  bool takeReceipt(std::string_view text) {
-    try {
-      const auto json = nlohmann::json::parse(text);
-      const auto& body = json.at("receipt");
-      const TaskPtr task = parseWorkLine(body.at("work").get<std::string>()).task;
-      if (!task || json.at("version") != 1 || json.at("crc32") != crc32(body.dump())) return false;
-      take({task, body.at("workFile"), false, body.at("result"), body.at("resultsSize").get<std::uint64_t>(),
-            body.at("proof")},
-           body.at("copies"));
-      return true;
-    } catch (const nlohmann::json::exception&) {
-      return false;
-    }
+  bool takeReceipt(std::string_view text) try {
+    const auto json = nlohmann::json::parse(text);
+    const auto& body = json.at("receipt");
+    const TaskPtr task = parseWorkLine(body.at("work").get<std::string>()).task;
+    if (!task || json.at("version") != 1 || json.at("crc32") != crc32(body.dump())) return false;
+    take({task, body.at("workFile"), false, body.at("result"), body.at("resultsSize").get<std::uint64_t>(),
+          body.at("proof")},
+         body.at("copies"));
+    return true;
+  } catch (const nlohmann::json::exception&) {
+    return false;
   }
 };
 

@@ -7,7 +7,6 @@
 #include <string>
 
 #include "support/errors.h"
-#include "support/exit_status.h"
 #include "support/log.h"
 
 namespace tyto {

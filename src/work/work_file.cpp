@@ -67,11 +67,7 @@ bool WorkFile::reload(bool holdsLock) {
   std::string whole = appendWork(text, edits == journal_.state().edits.end() ? "" : edits->second.added);
   const bool changed = whole != backlog_.text();
   if (changed || (finished_ > 0 && revision_ != journal_.revision())) {
-    try {
-      backlog_ = Backlog{std::move(whole), options_.smallestFirst, backlog_};
-    } catch (const InputError& error) {
-      throw InputError{fmt::format("{}: {}; split it", path_.string(), error.what())};
-    }
+    backlog_ = Backlog{std::move(whole), options_.smallestFirst, backlog_, path_.string()};
     finished_ = 0;
     for (const Backlog::Line& line : backlog_.lines()) {
       if (!line.isNew || line.written.remark.empty()) continue;
@@ -102,9 +98,8 @@ bool WorkFile::settle(bool hurry) {
   if (hurry) unsettled |= isBeingWritten() || reload();
   if (!journal_.state().edits.contains(name_)) return unsettled;
   // A line leaves only after its result is in the results file.
-  const auto& unfiled = journal_.state().unfiled;
   const auto isOwn = [&](const auto& entry) { return entry.second.workFile == name_; };
-  if (Clock::now() < rewrittenAt_ + pause || std::any_of(unfiled.begin(), unfiled.end(), isOwn)) return true;
+  if (Clock::now() < rewrittenAt_ + pause || std::ranges::any_of(journal_.state().unfiled, isOwn)) return true;
   const bool wasBeingWritten = isBeingWritten();
   if (!fileExists(baseFile_) && rewrite()) {
     blockedSince_.reset();
@@ -137,11 +132,7 @@ bool WorkFile::takeAdditions() {
   if (!fileExists(staged)) return false;
   if (isOpenForWriting(staged)) return ageOf(staged) < options_.timing.patience;
   const std::string lines = linesYetToAdd(readText(staged), read().text());
-  try {
-    requireWorkFileSize(backlog_.text() + lines);
-  } catch (const InputError& error) {
-    throw InputError{fmt::format("{} with {}: {}; split them", path_.string(), staged.string(), error.what())};
-  }
+  requireWorkFileSize(backlog_.text() + lines, path_.string() + " with " + staged.string());
   journal_.commitAndCatchUp(Entries{}.added(name_, lines).remove(staged.filename()));
   return true;
 }

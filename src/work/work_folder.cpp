@@ -118,14 +118,11 @@ Finished WorkFolder::finish(const std::string& workFile, const TaskPtr& task, co
   }
 }
 
-// What fails here, or has to wait for earlier results, is left to `settle`.
-void WorkFolder::fileNewest() {
-  try {
-    journal_.catchUp();
-    if (journal_.state().unfiled.size() == 1) file(journal_.state().unfiled.begin()->first);
-  } catch (const FileError&) {
-    return;
-  }
+// What has to wait for earlier results is left to `settle`.
+void WorkFolder::fileNewest() try {
+  journal_.catchUp();
+  if (journal_.state().unfiled.size() == 1) file(journal_.state().unfiled.begin()->first);
+} catch (const FileError&) {  // `settle` meets it again, and says so.
 }
 
 void WorkFolder::file(std::uint64_t id) {
@@ -140,9 +137,8 @@ void WorkFolder::file(std::uint64_t id) {
 }
 
 bool WorkFolder::isBeingFiled(std::uint32_t exponent) const {
-  const auto& unfiled = journal_.state().unfiled;
-  return std::any_of(unfiled.begin(), unfiled.end(),
-                     [&](const auto& entry) { return entry.second.task->exponent == exponent; });
+  return std::ranges::any_of(journal_.state().unfiled,
+                             [&](const auto& entry) { return entry.second.task->exponent == exponent; });
 }
 
 bool WorkFolder::finishIfAnswered(const std::string& workFile, const TaskPtr& task) {

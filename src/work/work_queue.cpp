@@ -73,12 +73,10 @@ void WorkQueue::searchFiles(WorkFolder& folder, Search& search) {
     const auto isFromIt = [&](const Claim* claim) {
       return claim->folder == &folder && claim->workFile == *cursor.name;
     };
-    return std::tuple{cursor.rank(), std::count_if(search.running.begin(), search.running.end(), isFromIt),
-                      cursor.file->lastServed};
+    return std::tuple{cursor.rank(), std::ranges::count_if(search.running, isFromIt), cursor.file->lastServed};
   };
   while (!search.ended && !search.again) {
-    const auto first =
-        std::min_element(cursors.begin(), cursors.end(), [&](auto& a, auto& b) { return turn(a) < turn(b); });
+    const auto first = std::ranges::min_element(cursors, {}, turn);
     if (first == cursors.end() || first->atEnd()) return;
     const Backlog::Line& line = first->backlog->lines()[get<2>(*first->next++)];
     consider(folder, *first->name, line.left, line.number, search);
@@ -91,7 +89,7 @@ void WorkQueue::consider(WorkFolder& folder, const std::string& workFile, const 
   const auto isRival = [&](const Claim* claim) {
     return claim->folder == &folder && claim->task->exponent == task->exponent;
   };
-  if (std::any_of(search.running.begin(), search.running.end(), isRival) || folder.isBeingFiled(task->exponent)) return;
+  if (std::ranges::any_of(search.running, isRival) || folder.isBeingFiled(task->exponent)) return;
   if (!setAsideUntil_.empty() && setAsideUntil_.contains(lineKey(folder, workFile, *task))) return;
   if (const Fit fit = search.fitting(*task); fit != Fit::yes) {
     ++leftovers_.unfit;

@@ -35,20 +35,17 @@ StatusFile::~StatusFile() {
   if (lock_) std::filesystem::remove(path_, ignored);
 }
 
-void StatusFile::write(const Json& status, const std::vector<Json>& samples) {
+void StatusFile::write(const Json& status, const std::vector<Json>& samples) try {
   std::error_code ignored;
   std::filesystem::create_directory(folder_, ignored);
-  try {
-    if (!lock_) removeDead();
-    for (unsigned number = 0; !lock_; ++number) {
-      path_ = folder_ / fmt::format("{}.status", number);
-      lock_ = lockOf(path_);
-    }
-    appendHistory(std::filesystem::path{path_}.replace_extension(".history"), samples);
-    replaceFile(path_, resultLine(status), Durability::none);
-  } catch (const FileError&) {
-    return;
+  if (!lock_) removeDead();
+  for (unsigned number = 0; !lock_; ++number) {
+    path_ = folder_ / fmt::format("{}.status", number);
+    lock_ = lockOf(path_);
   }
+  appendHistory(std::filesystem::path{path_}.replace_extension(".history"), samples);
+  replaceFile(path_, resultLine(status), Durability::none);
+} catch (const FileError&) {  // The next one follows within seconds.
 }
 
 // A new process takes over the tasks of dead ones.

@@ -20,8 +20,8 @@ public:
   StatusFile(StatusFile&&) = default;
   ~StatusFile();
 
-  // Not synced, and skipped on any failure: the next one follows within seconds. `status` has the lists `workers` and
-  // `setAside`, and `samples` are for the history.
+  // Not synced, and skipped on any failure. `status` has the lists `workers` and `setAside`, and
+  // `samples` are for the history.
   void write(const Json& status, const std::vector<Json>& samples);
 
 private:

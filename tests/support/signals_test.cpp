@@ -60,11 +60,12 @@ TEST(Signals, ComputingProlongsAStopUpToALimit) {
 }
 
 TEST(Stopwatch, LeavesOutATimeWithoutHeartbeats) {
-  const Stopwatch::Heartbeat heartbeat;
   const Stopwatch stopwatch;
+  Stopwatch::hasHeartbeat = true;
   const auto start = std::chrono::steady_clock::now();
   std::this_thread::sleep_for(1100ms);
   const double counted = stopwatch.seconds();
+  Stopwatch::hasHeartbeat = false;
   EXPECT_LT(counted * 1s, std::chrono::steady_clock::now() - start - 1s);
 }
 

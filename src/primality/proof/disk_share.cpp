@@ -27,7 +27,7 @@ unsigned DiskShare::fittingPower(std::uint64_t stored, std::uint64_t freeBytes, 
   need_.stored = stored;
   std::vector<Need> needs(shares.size());
   std::transform(shares.begin(), shares.end(), needs.begin(), [](const DiskShare* share) { return share->need_; });
-  const Need& own = needs[std::find(shares.begin(), shares.end(), this) - shares.begin()];
+  const Need& own = needs[std::ranges::find(shares, this) - shares.begin()];
   while (own.power > 0) {
     std::uint64_t residues = 0, proofsAndSaves = 0, room = freeBytes / 10 * 9;
     for (const Need& need : needs) {
@@ -36,8 +36,8 @@ unsigned DiskShare::fittingPower(std::uint64_t stored, std::uint64_t freeBytes, 
       room += need.stored * need.residueBytes;
     }
     if (residues + proofsAndSaves <= room && (budget == 0 || residues <= budget)) break;
-    const auto smaller = [](const Need& a, const Need& b) { return a.bytesOfResidues() < b.bytesOfResidues(); };
-    --std::max_element(needs.rbegin(), needs.rend(), smaller)->power;  // of equals, the newest
+    --std::ranges::max_element(needs.rbegin(), needs.rend(), {}, &Need::bytesOfResidues)
+          ->power;  // of equals, the newest
   }
   return own.power;
 }

@@ -22,16 +22,10 @@ constexpr std::size_t readAheadBytes = std::size_t{70} << 20;
 constexpr std::size_t maxReadsAhead = 4;
 
 // The exponents that stand in for a verifier's random challenges: each hashes all residues of the proof so far.
-class Challenges {
-public:
-  std::uint64_t after(std::string_view residue) {
-    digest_ = Sha3{}.update(digest_).update(residue).digest();
-    return low64(fromBytes(digest_));
-  }
-
-private:
-  std::string digest_;
-};
+std::uint64_t challengeAfter(std::string& digest, std::string_view residue) {
+  digest = Sha3{}.update(digest).update(residue).digest();
+  return low64(fromBytes(digest));
+}
 
 // The residues in the order in which the builder wants them: level by level, the odd multiples of its step.
 class ResidueStream {
@@ -82,37 +76,15 @@ Residue foldResidues(const TaskContext& context, Engine& engine, Pacer& pacer, R
   return left;
 }
 
-class ProofReader {
-public:
-  ProofReader(std::filesystem::path file, const ParsedProofHeader& parsed)
-      : file_{std::move(file)}, exponent_{parsed.header.exponent} {
-    take(parsed.bytes);
+// Also checks the file's length against it. Throws DamagedFile.
+ParsedProofHeader readProofHeader(const std::filesystem::path& file) {
+  ParsedProofHeader parsed = parseProofHeader(readFilePart(file, 0, maxProofHeaderBytes));
+  const std::uint64_t length = parsed.bytes + (parsed.header.power + 1ull) * residueBytes(parsed.header.exponent);
+  if (readFilePart(file, length - 1, 2).size() != 1) {
+    throw DamagedFile{fmt::format("it does not have the {} bytes that its header calls for", length)};
   }
-
-  mpz_class next() {
-    const std::string bytes = take(residueBytes(exponent_));
-    challenge_ = challenges_.after(bytes);
-    return residueFromBytes(bytes, exponent_);
-  }
-
-  std::uint64_t challenge() const { return challenge_; }
-  std::string md5() { return toHex(md5_.digest()); }
-
-private:
-  std::string take(std::size_t count) {
-    std::string bytes = readFilePart(file_, offset_, count);
-    offset_ += count;
-    md5_.update(bytes);
-    return bytes;
-  }
-
-  std::filesystem::path file_;
-  std::uint32_t exponent_;
-  std::uint64_t offset_ = 0;
-  Md5 md5_;
-  Challenges challenges_;
-  std::uint64_t challenge_ = 0;
-};
+  return parsed;
+}
 
 }  // namespace
 
@@ -120,12 +92,12 @@ void buildProof(const TaskContext& context, Engine& engine, const ProofHeader& h
                 const ResidueSource& source, const std::filesystem::path& file) {
   ResidueStream stream{header, source};
   Pacer pacer{context, Phase::proof, header.exponent, (std::uint64_t{1} << header.power) - 1};
-  Challenges hashes;
+  std::string digest;
   BackgroundQueue writer;
   const auto append = [&](const mpz_class& residue) {
     std::string bytes = toBytes(residue, residueBytes(header.exponent));
     writer.post([&file, bytes] { appendToFile(file, bytes); });
-    return hashes.after(bytes);
+    return challengeAfter(digest, bytes);
   };
   removeFile(file);
   writer.post([&] { appendToFile(file, formatProofHeader(header)); });
@@ -168,31 +140,31 @@ std::uint64_t firstWrongResidue(const TaskContext& context, Engine& engine, cons
   return points[wrong];
 }
 
-ParsedProofHeader readProofHeader(const std::filesystem::path& file) {
-  ParsedProofHeader parsed = parseProofHeader(readFilePart(file, 0, maxProofHeaderBytes));
-  const std::uint64_t length = parsed.bytes + (parsed.header.power + 1ull) * residueBytes(parsed.header.exponent);
-  if (readFilePart(file, length - 1, 2).size() != 1) {
-    throw DamagedFile{fmt::format("it does not have the {} bytes that its header calls for", length)};
-  }
-  return parsed;
-}
-
 // The claim B = A^(2^span) is halved once for each middle residue, and what is left of it is computed.
 ProofCheck checkProof(const TaskContext& context, Engine& engine, const std::filesystem::path& file) {
   const ParsedProofHeader parsed = readProofHeader(file);
   const ProofHeader& header = parsed.header;
-  ProofReader reader{file, parsed};
-  ProofCheck check{.last = reader.next()};
+  Md5 md5;
+  md5.update(readFilePart(file, 0, parsed.bytes));
+  std::string digest;
+  std::uint64_t challenge = 0;
+  const auto residueAt = [&, size = residueBytes(header.exponent)](std::uint64_t index) {
+    const std::string bytes = readFilePart(file, parsed.bytes + index * size, size);
+    md5.update(bytes);
+    challenge = challengeAfter(digest, bytes);
+    return residueFromBytes(bytes, header.exponent);
+  };
+  ProofCheck check{.last = residueAt(0)};
   Residue a = engine.load(3), b = engine.load(check.last);
   for (unsigned level = 0; level < header.power; ++level) {
-    Residue middle = engine.load(reader.next());
-    power(engine, a, reader.challenge(), &context.stop);
+    Residue middle = engine.load(residueAt(level + 1));
+    power(engine, a, challenge, &context.stop);
     multiplyBy(engine, a, middle);
     if (proofSpan(header.exponent, level) % 2 != 0) engine.square(b, 1);
-    power(engine, middle, reader.challenge(), &context.stop);
+    power(engine, middle, challenge, &context.stop);
     multiplyBy(engine, b, middle);
   }
-  check.md5 = reader.md5();
+  check.md5 = toHex(md5.digest());
   const std::uint64_t squarings = proofSpan(header.exponent, header.power);
   Pacer pacer{context, Phase::proof, header.exponent, squarings};
   pacer.run(squarings, [&](std::uint64_t count) { engine.square(a, count); });
@@ -200,30 +172,28 @@ ProofCheck checkProof(const TaskContext& context, Engine& engine, const std::fil
   return check;
 }
 
-ProofVerdict verifyProof(const TaskContext& context, const std::filesystem::path& file) {
-  try {
-    const ProofHeader header = readProofHeader(file).header;
-    checkKnownFactors(header.exponent, header.knownFactors);
-    requireHostArithmetic(header.exponent, header.exponent + bitLength(productOf(header.knownFactors)));
-    EngineRecovery recovery{context, {.exponent = header.exponent}, {}};
-    // A proof is called wrong only when it has failed twice on an engine that saw nothing amiss.
-    unsigned soundFailures = 0;
-    const ProofCheck check = recovery.retry("the proof", [&]() -> std::optional<ProofCheck> {
-      ProofCheck attempt = checkProof(context, recovery.engine(), file);
-      if (attempt.holds || (recovery.health().sound() && ++soundFailures == 2)) return attempt;
-      return {};
-    });
-    const FermatOutcome outcome = judgeFermat(context, recovery, check.last, header.knownFactors);
-    return {.valid = check.holds,
-            .exponent = header.exponent,
-            .power = header.power,
-            .cofactor = !header.knownFactors.empty(),
-            .probablePrime = check.holds && outcome.probablePrime,
-            .res64 = low64(outcome.residue),
-            .md5 = check.md5};
-  } catch (const DamagedFile& damage) {
-    throw InputError{fmt::format("{} is not a usable version 2 proof: {}", file.string(), damage.what())};
-  }
+ProofVerdict verifyProof(const TaskContext& context, const std::filesystem::path& file) try {
+  const ProofHeader header = readProofHeader(file).header;
+  checkKnownFactors(header.exponent, header.knownFactors);
+  requireHostArithmetic(header.exponent, header.exponent + bitLength(productOf(header.knownFactors)));
+  EngineRecovery recovery{context, {.exponent = header.exponent}, {}};
+  // A proof is called wrong only when it has failed twice on an engine that saw nothing amiss.
+  unsigned soundFailures = 0;
+  const ProofCheck check = recovery.retry("the proof", [&]() -> std::optional<ProofCheck> {
+    ProofCheck attempt = checkProof(context, recovery.engine(), file);
+    if (attempt.holds || (recovery.health().sound() && ++soundFailures == 2)) return attempt;
+    return {};
+  });
+  const FermatOutcome outcome = judgeFermat(context, recovery, check.last, header.knownFactors);
+  return {.valid = check.holds,
+          .exponent = header.exponent,
+          .power = header.power,
+          .cofactor = !header.knownFactors.empty(),
+          .probablePrime = check.holds && outcome.probablePrime,
+          .res64 = low64(outcome.residue),
+          .md5 = check.md5};
+} catch (const DamagedFile& damage) {
+  throw InputError{fmt::format("{} is not a usable version 2 proof: {}", file.string(), damage.what())};
 }
 
 }  // namespace tyto

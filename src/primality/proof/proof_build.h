@@ -29,9 +29,6 @@ struct ProofCheck {
   std::string md5 = {};
 };
 
-// Reads the header, and checks the file's length against it. Throws DamagedFile.
-ParsedProofHeader readProofHeader(const std::filesystem::path& file);
-
 // Throws DamagedFile if the file is malformed, and Interrupted on a stop request.
 ProofCheck checkProof(const TaskContext& context, Engine& engine, const std::filesystem::path& file);
 

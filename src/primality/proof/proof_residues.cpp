@@ -77,25 +77,20 @@ void ProofResidues::writeInBackground(std::uint64_t iteration, mpz_class value) 
 }
 
 void ProofResidues::recheckInBackground(std::vector<std::uint64_t> iterations, double seconds) {
-  queue_.post([this, all = std::move(iterations), seconds] {
-    try {
-      recheck(all, seconds);
-    } catch (const DamagedFile&) {
-      return;  // `read` has reported it
-    } catch (const FileError& error) {
-      context_.log.print("{} the proof residues stay as they are: {}", exponent_, error.what());
-    }
-  });
+  queue_.post([this, all = std::move(iterations), seconds] { recheck(all, seconds); });
 }
 
-void ProofResidues::recheck(const std::vector<std::uint64_t>& iterations, double seconds) {
+void ProofResidues::recheck(const std::vector<std::uint64_t>& iterations, double seconds) try {
   const std::set<std::uint64_t> stored = list();
-  if (!std::includes(stored.begin(), stored.end(), iterations.begin(), iterations.end())) incomplete = true;
+  if (!std::ranges::includes(stored, iterations)) incomplete = true;
   const Stopwatch watch;
   for (std::size_t n = 0; n < iterations.size() && watch.seconds() < seconds && !context_.stop.requested(); ++n) {
     nextToRecheck_ %= iterations.size();
     if (const std::uint64_t iteration = iterations[nextToRecheck_++]; stored.contains(iteration)) read(iteration);
   }
+} catch (const DamagedFile&) {  // `read` has reported it.
+} catch (const FileError& error) {
+  context_.log.print("{} the proof residues stay as they are: {}", exponent_, error.what());
 }
 
 void removeProofFiles(const std::filesystem::path& folder, std::uint32_t exponent, const ProofOptions& options) {

@@ -115,13 +115,13 @@ void Prover::fitDisk(std::uint64_t iteration) {
   setPower(fitting_, fmt::format("proof power {} needs {}, more than this test's share of the disk", header_.power,
                                  sizeText(bytesOfPower(header_.exponent, header_.power))));
   for (const std::uint64_t point : stored_) {
-    if (fitting_ > 0 && !std::binary_search(points_.begin(), points_.end(), point)) residues_.remove(point);
+    if (fitting_ > 0 && !std::ranges::binary_search(points_, point)) residues_.remove(point);
   }
   stored_ = residues_.list();
 }
 
 std::uint64_t Prover::pointAfter(std::uint64_t iteration) const {
-  const auto point = std::upper_bound(points_.begin(), points_.end(), iteration);
+  const auto point = std::ranges::upper_bound(points_, iteration);
   return point == points_.end() ? UINT64_MAX : *point;
 }
 
@@ -132,7 +132,7 @@ void Prover::collect(std::uint64_t iteration, mpz_class value) {
 }
 
 std::vector<std::uint64_t> Prover::pointsUpTo(std::uint64_t iteration) const {
-  return {points_.begin(), std::upper_bound(points_.begin(), points_.end(), iteration)};
+  return {points_.begin(), std::ranges::upper_bound(points_, iteration)};
 }
 
 void Prover::checkedUpTo(std::uint64_t iteration) {
@@ -174,7 +174,7 @@ void Prover::takeCheapestPower(std::uint64_t iteration) {
 }
 
 mpz_class Prover::recompute(std::uint64_t point) {
-  const auto place = std::lower_bound(points_.begin(), points_.end(), point);
+  const auto place = std::ranges::lower_bound(points_, point);
   const std::uint64_t previous = place == points_.begin() ? 0 : *std::prev(place);
   SquaringState start{{previous, previous == 0 ? 3 : residues_.read(previous)}};
   context_.log.print("{} rebuilding the proof residue {} from iteration {}", header_.exponent, point, previous);
