@@ -179,45 +179,51 @@ FlagGroup deviceFlags() {
 }
 
 FlagGroup testFlags() {
-  return {"Tests",
-          {{"iters", "N", "save and stop at iteration N; with -selftest, skip longer rows",
-            setCount<&Options::iterations, 1>},
-           {"log", "N", "iterations between progress lines", setCount<&Options::logStep, 1>},
-           {"nospin", "", "no progress bar", setSwitch<&Options::progressBar, false>},
-           {"block", "N", "the length of a Gerbicz block", setCount<&Options::blockLength, 2, maxGerbiczBlock>},
-           {"jacobi", "N", "iterations between the Jacobi checks of an LL test", setCount<&Options::jacobiStep, 1>},
-           {"ll-safe", "", "run each block of an LL test twice", setSwitch<&Options::safeLucasLehmer>},
-           {"shift", "N", "the shift of an LL test (default: a random one)", setCount<&Options::shift, 0, UINT32_MAX>},
-           {"saveEvery", "TIME", "the time between saves, like 90s or 1h (default 8m)",
-            [](Options& o, Value v) { o.secondsBetweenSaves = durationValue(v); }},
-           {"keepEvery", "N", "keep the savefile of every N-th iteration of a PRP or LL test",
-            setCount<&Options::interimStep, 100>},
-           {"save", "N", "savefiles to keep (default 4)", setCount<&Options::savesKept, 1, 1'000'000>},
-           {"noclean", "", "keep the savefiles of a finished task", setSwitch<&Options::keepSaves>},
-           {"cleanup", "", "delete them (the default, but for -pm1 and Pminus1 lines)",
-            setSwitch<&Options::keepSaves, false>},
-           {"proof", "K", "the proof power; 0 for no proof (default: the best that fits)",
-            [](Options& o, Value v) { o.proof.power = countValue(v, 0, maxProofPower); }},
-           {"proofDisk", "SIZE", "limit on the disk space of all tests' proof residues",
-            [](Options& o, Value v) { o.proof.diskBudget = bytesValue(v); }},
-           {"tmpDir", "FOLDER", "where proof residues are stored",
-            [](Options& o, Value v) { o.proof.tmpDir = utf8Path(v); }},
-           {"keep", "proof", "keep the proof residues of a finished test",
-            [](Options& o, Value v) {
-              if (toLower(v) != "proof") throw InputError{"the only value is 'proof'"};
-              o.proof.keepResidues = true;
-            }},
-           {"B1", "N", "the bound of stage 1 (default: for P-1 what saves most time, for -ecm 50000)",
-            setCount<&Options::b1, 2, Pm1Job::maxB1>},
-           {"B2", "N", "the bound of stage 2", setCount<&Options::b2, 2, Pm1Job::maxB2>},
-           {"curves", "N", "with -ecm: how many curves (default 100, or 1 with -sigma)",
-            setCount<&Options::curves, 1, EcmJob::maxCurves>},
-           {"sigma", "N", "with -ecm: the sigma of the first curve (default: a fresh one)",
-            [](Options& o, Value v) { o.sigma = parseCount(v, "sigma"); }},
-           {"factors", "F,...", "with -ecm: the known factors", setText<&Options::knownFactors>},
-           {"rB2", "R", "B2 as a multiple of B1", [](Options& o, Value v) { o.b2Ratio = realValue(v, 1, 1e9); }},
-           {"exportStage1", "FILE", "append the end of each stage 1 as a GMP-ECM resume line",
-            setPath<&Options::stage1Export>}}};
+  return {
+      "Tests",
+      {{"iters", "N", "save and stop at iteration N; with -selftest, skip longer rows",
+        setCount<&Options::iterations, 1>},
+       {"log", "N", "iterations between progress lines", setCount<&Options::logStep, 1>},
+       {"nospin", "", "no progress bar", setSwitch<&Options::progressBar, false>},
+       {"block", "N", "the length of a Gerbicz block", setCount<&Options::blockLength, 2, maxGerbiczBlock>},
+       {"jacobi", "N", "iterations between the Jacobi checks of an LL test", setCount<&Options::jacobiStep, 1>},
+       {"ll-safe", "", "run each block of an LL test twice", setSwitch<&Options::safeLucasLehmer>},
+       {"shift", "N", "the shift of an LL test (default: a random one)", setCount<&Options::shift, 0, UINT32_MAX>},
+       {"saveEvery", "TIME", "the time between saves, like 90s or 1h (default 8m)",
+        [](Options& o, Value v) { o.secondsBetweenSaves = durationValue(v); }},
+       {"keepEvery", "N", "keep the savefile of every N-th iteration of a PRP or LL test",
+        setCount<&Options::interimStep, 100>},
+       {"save", "N", "savefiles to keep (default 4)", setCount<&Options::savesKept, 1, 1'000'000>},
+       {"noclean", "", "keep the savefiles of a finished task", setSwitch<&Options::keepSaves>},
+       {"cleanup", "", "delete them (the default, but for -pm1 and Pminus1 lines)",
+        setSwitch<&Options::keepSaves, false>},
+       {"proof", "K", "the proof power; 0 for no proof (default: the best that fits)",
+        [](Options& o, Value v) { o.proof.power = countValue(v, 0, maxProofPower); }},
+       {"proofDisk", "SIZE", "limit on the disk space of all tests' proof residues",
+        [](Options& o, Value v) { o.proof.diskBudget = bytesValue(v); }},
+       {"tmpDir", "FOLDER", "where proof residues are stored",
+        [](Options& o, Value v) { o.proof.tmpDir = utf8Path(v); }},
+       {"keep", "proof", "keep the proof residues of a finished test",
+        [](Options& o, Value v) {
+          if (toLower(v) != "proof") throw InputError{"the only value is 'proof'"};
+          o.proof.keepResidues = true;
+        }},
+       {"B1", "N", "the bound of stage 1 (default: for P-1 what saves most time, for -ecm 50000)",
+        setCount<&Options::b1, 2, Pm1Job::maxB1>},
+       {"B2", "N", "the bound of stage 2", setCount<&Options::b2, 2, Pm1Job::maxB2>},
+       {"curves", "N", "with -ecm: how many curves (default 100, or 1 with -sigma)",
+        setCount<&Options::curves, 1, EcmJob::maxCurves>},
+       {"sigma", "N", "with -ecm: the sigma of the first curve (default: a fresh one)",
+        [](Options& o, Value v) { o.sigma = parseCount(v, "sigma"); }},
+       {"factors", "F,...", "with -pm1 or -ecm: the known factors", setText<&Options::knownFactors>},
+       {"depth", "BITS", "with -pm1: how far trial factoring has gone",
+        [](Options& o, Value v) { o.factoredBits = realValue(v, 1, 300); }},
+       {"rB2", "R", "B2 as a multiple of B1", [](Options& o, Value v) { o.b2Ratio = realValue(v, 1, 1e9); }},
+       {"exportStage1", "FILE", "append the end of each stage 1 as a GMP-ECM resume line",
+        setPath<&Options::stage1Export>},
+       {"importStage1", "FILE|FOLDER", "build on a finished P-1 stage 1 of GMP-ECM or Prime95",
+        setPath<&Options::stage1Import>},
+       {"mprimeDir", "FOLDER", "hand P-1's stage 2 to the Prime95 in this folder", setPath<&Options::prime95Folder>}}};
 }
 
 FlagGroup peerFlags() {
@@ -236,8 +242,7 @@ FlagGroup peerFlags() {
            {"cache", "", "kernels are always cached; see -cacheDir"},
            {"verbose", "[N]", log, nullptr, "v"},
            {"autoverify", "K", "every proof is verified"},
-           {"from", "N", "Tyto resumes from the newest sound savefile; move newer ones away to go back"},
-           {"mprimeDir", "FOLDER", "Tyto runs P-1 stage 2 itself"}}};
+           {"from", "N", "Tyto resumes from the newest sound savefile; move newer ones away to go back"}}};
 }
 
 std::size_t editDistance(std::string_view a, std::string_view b) {
@@ -261,8 +266,15 @@ const std::vector<FlagGroup>& flagGroups() {
 }
 
 void completeTask(Options& options) {
-  if (!options.task || options.task->keyword != "ECM2") return;
+  if (!options.task) return;
   const std::uint32_t exponent = options.task->exponent;
+  if (options.task->keyword == "Pfactor") {
+    options.task = parseWorkLine(options.task->line() + optionalField(options.factoredBits) +
+                                 knownFactorsField(parseKnownFactors(options.knownFactors, exponent)))
+                       .task;
+    return;
+  }
+  if (options.task->keyword != "ECM2") return;
   EcmJob job{.exponent = exponent,
              .b1 = options.b1.value_or(usualEcmB1),
              .b2 = options.b2,

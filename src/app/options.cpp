@@ -119,7 +119,8 @@ Options layeredOptions(const std::filesystem::path& folder, const std::vector<st
   for (const auto& configFolder : configFolders) applyConfig(configFolder, options);
   applyWords(arguments, options);
   // As in gpuOwl, which changes to the work folder first.
-  for (auto* path : {&options.pool, &options.results, &options.stage1Export}) {
+  for (auto* path :
+       {&options.pool, &options.results, &options.stage1Export, &options.stage1Import, &options.prime95Folder}) {
     if (!path->empty()) *path = options.folder / *path;
   }
   std::error_code ignored;
@@ -153,6 +154,8 @@ Options optionsOfAllSources(const std::vector<std::string>& arguments) {
 Options readOptions(const std::vector<std::string>& arguments) {
   Options options = optionsOfAllSources(arguments);
   if (options.command == Command::task) completeTask(options);
+  const bool works = options.command == Command::task || options.command == Command::work;
+  if (works && !options.stage1Export.empty()) requireFolder(options.stage1Export.parent_path(), "exportStage1");
   return options;
 }
 

@@ -27,8 +27,9 @@ struct Options : DiagnosticOptions {
   std::filesystem::path page;  // of -html
   Order order = Order::resume;
 
-  std::optional<std::uint64_t> curves, sigma;  // these three are for the task of the command line
+  std::optional<std::uint64_t> curves, sigma;  // these four are for the task of the command line
   std::string knownFactors;
+  std::optional<double> factoredBits;
 
   DeviceChoice devices;
   DeviceOptions device;

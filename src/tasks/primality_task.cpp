@@ -25,7 +25,10 @@ Estimate PrimalityTask::estimate(const TaskFiles& files) const {
 void PrimalityTask::run(const Worker& worker) const {
   if (wantsP1_) {
     worker.context.report({.phase = Phase::stage1, .exponent = exponent});
-    Pm1Job job = request_.job(exponent, worker.options);
+    if (!worker.options.prime95Folder.empty()) {
+      worker.context.log.print("{} P-1: the test waits for stage 2, so Tyto runs it", exponent);
+    }
+    Pm1Job job = request_.jobFor(worker, exponent);
     job.precedesTest = true;
     job.testDone = saveNames(worker.context.folder).highestIteration();
     if (auto gcd = runPm1(worker.context, job)) return testBesideGcd(worker, std::move(*gcd));

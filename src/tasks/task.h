@@ -22,6 +22,12 @@ struct Outcome {
   ExitStatus status = ExitStatus::success;
 };
 
+// What the work file says by now about a running task's line.
+struct Assignment {
+  std::string aid = {};  // which AutoPrimeNet may have added meanwhile
+  bool shared = false;   // another line has that ID too
+};
+
 // What a task has at hand while it runs.
 struct Worker {
   const TaskOptions& options;
@@ -34,6 +40,7 @@ struct Worker {
   // Once this returns, the outcome is filed exactly once whatever happens, and the line is what `lineAfter` says.
   // A task may go on and finish further parts. One call at a time.
   std::function<void(const Outcome&)> finish;
+  std::function<Assignment()> assignment = {};  // empty for a task of the command line
 };
 
 struct Needs {

@@ -23,7 +23,8 @@ struct TaskOptions {
 
   std::optional<std::uint64_t> b1, b2;
   std::optional<double> b2Ratio;
-  std::filesystem::path stage1Export;  // the file for resume lines; empty for none
+  // Each is empty without its flag: -exportStage1, -importStage1 and -mprimeDir.
+  std::filesystem::path stage1Export, stage1Import, prime95Folder;
 };
 
 }  // namespace tyto

@@ -118,6 +118,15 @@ Finished WorkFolder::finish(const std::string& workFile, const TaskPtr& task, co
   }
 }
 
+Assignment WorkFolder::assignment(const std::string& name, const Task& task) {
+  const Lock held = lock();
+  const Backlog& backlog = workFile(name).read();
+  const Backlog::Line* own = backlog.find(task);
+  const std::string& aid = own && !own->left->aid.empty() ? own->left->aid : task.aid;
+  const auto shares = [&](const Backlog::Line& line) { return &line != own && line.left && line.left->aid == aid; };
+  return {aid, !aid.empty() && std::ranges::any_of(backlog.lines(), shares)};
+}
+
 // What has to wait for earlier results is left to `settle`.
 void WorkFolder::fileNewest() try {
   journal_.catchUp();

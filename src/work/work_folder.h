@@ -33,6 +33,7 @@ public:
   // throws that FileError.
   Finished finish(const std::string& workFile, const TaskPtr& task, const Outcome& outcome, Log& taskLog,
                   const std::function<void(const std::string& result)>& preview);
+  Assignment assignment(const std::string& workFile, const Task& task);
   // Carries out what the journal holds. Returns whether it is worth calling again before an exit.
   bool settle(bool hurry, Setbacks& setbacks);
 

@@ -91,7 +91,9 @@ ExitStatus WorkerThread::run(const WorkerServices& services) {
                             options.interimStep,
                             rest};
   const ResultOrigin origin{TYTO_VERSION, operatingSystem(), options.user, options.computer, device.name, device.uid};
-  task.run({options, context, *backend, origin, sharers, [this] { stop.request(); }, leaveDevice, finish});
+  Worker worker{options, context, *backend, origin, sharers, [this] { stop.request(); }, leaveDevice, finish};
+  if (!claim.workFile.empty()) worker.assignment = [&] { return claim.folder->assignment(claim.workFile, *left); };
+  task.run(worker);
   return status;
 }
 

@@ -101,7 +101,7 @@ TEST(Options, EveryFlagOfThePeersIsAccepted) {
       "-carry long -dump d -safeMath -binary b -ztune -carryTune -od -5 -roe -cache -unsafeMath -v -verbose\n"
       "-autoverify 9 -from 1000 -mprimeDir m\n"
       "! 1K:13:256 TAIL_KERNELS=2\n");
-  EXPECT_EQ(readOptions({"-dir", folder.path().string()}).notices.size(), 16U);
+  EXPECT_EQ(readOptions({"-dir", folder.path().string()}).notices.size(), 15U);
 }
 
 }  // namespace

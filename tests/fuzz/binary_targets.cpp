@@ -5,7 +5,9 @@
 #include "factoring/pm1/state.h"
 #include "factoring/trial/state.h"
 #include "formats/peer_saves.h"
+#include "formats/prime95_save.h"
 #include "formats/proof_file.h"
+#include "formats/resume_line.h"
 #include "formats/test_state.h"
 #include "fuzz/targets.h"
 #include "helpers/recording_log.h"
@@ -93,6 +95,9 @@ std::vector<FuzzTarget> binaryTargets() {
         "OWL PRP 13 N=1*2^127-1 k=40 block=20 res64=ab err=0 time=1.5\n" + crcBytes(words) + words}},
       {[](Bytes bytes) { readPeerLucasLehmerSave(bytes, fuzzExponent); },
        {"OWL LL 13 N=1*2^127-1 k=40 time=1.5\n" + crcBytes(words) + words}},
+      {[](Bytes bytes) { decodePrime95Save(bytes); }, {encodePrime95Save(fuzzExponent, 100, 5)}},
+      {[](Bytes bytes) { decodeResumeLine(bytes, 29); },
+       {encodeResumeLine({29, {}, {}, 100, 5}), encodeResumeLine({29, {233}, 7, 100, 5})}},
       {[](Bytes bytes) { decodeProofResidue(bytes, fuzzExponent); }, {encodeProofResidue(5, fuzzExponent)}},
       {[](Bytes bytes) { parseProofHeader(bytes); }, {formatProofHeader({11, 1, {23}})}},
       {fuzzProof, {realProof()}},

@@ -13,8 +13,6 @@
 namespace tyto {
 namespace {
 
-constexpr std::uint64_t leastReportedB1 = 50'000;  // the least that GIMPS's other programs accept on a work line
-
 // The share of integers n with no prime factor above n^(1/u), from u * rho(u) = the integral of rho over [u - 1, u].
 double dickman(double u) {
   constexpr std::size_t perUnit = 128, units = 24;
@@ -181,7 +179,7 @@ std::optional<Bounds> chooseBounds(const Pm1Job& job, const Stage2Cost& stage2Co
   if (job.b1) return search.bestWith(*job.b1);
   const Bounds best = search.best();
   if (job.precedesTest && !job.b2) return search.saving(best) > 0 ? std::optional{best} : std::nullopt;
-  const std::uint64_t leastB1 = std::min(leastReportedB1, job.b2.value_or(leastReportedB1));
+  const std::uint64_t leastB1 = std::min(Pm1Job::leastPeerB1, job.b2.value_or(Pm1Job::maxB2));
   return best.b1 >= leastB1 ? best : search.bestWith(leastB1);
 }
 

@@ -43,10 +43,15 @@ public:
       context_.log.print("{} P-1 would cost more than it is likely to save; skipped", job_.exponent);
       return {};
     }
+    if (job_.imported) importStage1(*job_.imported);
     if (!state_.covers(state_.wanted) && !state_.rest) announce();
     if (state_.b1 < state_.wanted.b1) {
       const std::future<void> building = expectStage2();
       runStage1(session_, plain(), secondsPerSquaring_);
+    }
+    if (!job_.exportFile.empty()) {
+      const ResumeLine line{job_.exponent, job_.knownFactors, {}, state_.b1, state_.x, state_.base};
+      appendResumeLines(job_.exportFile, {line}, context_.stop);
     }
     runRanges();
     return finish();
@@ -108,13 +113,29 @@ private:
     return true;
   }
 
+  void importStage1(const ForeignStage1& other) {
+    const std::uint64_t b1 = other.line.b1;
+    if (stage1Cost({.b1 = b1}, state_.wanted.b1) >= stage1Cost(state_, state_.wanted.b1)) return;
+    state_.finishStage1(b1, completeResidue(other, context_.stop));
+    state_.base = other.line.base;
+    session_.save();
+    context_.log.print("{} P-1 goes on from the imported stage 1 with B1={}", job_.exponent, b1);
+  }
+
   // Where the stage 2 that is still to do starts.
   std::uint64_t stage2Done() const { return state_.b1 < state_.wanted.b1 ? state_.wanted.b1 : state_.b2Covered(); }
-  bool wantsStage2() const { return stage2Done() < state_.wanted.b2; }
+  bool wantsStage2() const { return stage2Done() < state_.wanted.b2 && !leavesStage2(); }
+  bool hasOpenB2() const { return !job_.b2 && !job_.b2Ratio; }
+  bool leavesStage2() const {
+    return job_.leavesStage2 && std::max(state_.b1, state_.wanted.b1) >= Pm1Job::leastPeerB1 &&
+           (hasOpenB2() || stage2Done() < state_.wanted.b2);
+  }
+  // Bounds that the user gave are run to their end.
+  bool endsAtFactor() const { return job_.precedesTest || (!job_.b1 && hasOpenB2()); }
 
   void announce() {
     Bounds bounds{std::max(state_.b1, state_.wanted.b1), std::max(stage2Done(), state_.wanted.b2)};
-    const std::optional<double> stage2 = wantsStage2() ? stage2Cost(stage2Done(), bounds.b2) : 0;
+    const std::optional<double> stage2 = wantsStage2() ? stage2Cost(stage2Done(), bounds.b2) : std::nullopt;
     if (!stage2) bounds.b2 = stage2Done();
     plain();
     const auto seconds = std::llround((stage1Cost(state_, bounds.b1) + stage2.value_or(0)) * secondsPerSquaring_);
@@ -142,9 +163,9 @@ private:
     state_.pointsDone = 0;
   }
 
-  // Looks at x as stage 2 begins, and at the product every hour. Bounds that the user gave are run to their end.
+  // Looks at x as stage 2 begins, and at the product every hour.
   bool factorEndsJob() {
-    if (!job_.precedesTest && (job_.b1 || job_.b2 || job_.b2Ratio)) return false;
+    if (!endsAtFactor()) return false;
     if (!gcd_) gcd_.emplace(job_, state_, 1);
     if (job_.exponent < 1'000'000) gcd_->factors.wait_for(std::chrono::seconds{1});  // a GCD takes under 0.1 s
     if (!isReady(gcd_->factors)) return false;
@@ -186,10 +207,12 @@ private:
     if (!gcd_ || gcd_->product != state_.product) gcd_.emplace(job_, state_, state_.product);
     Pm1Result result{job_.exponent, state_.b1, {}, {}, state_.words, state_.tally.errors};
     if (stage2Done() > state_.b1) result.b2 = stage2Done();
+    if (leavesStage2()) result.stage2Left = {state_.x, hasOpenB2() ? 0 : state_.wanted.b2};
     // The caller may abandon the GCD only if the work is on the disk.
     if (!session_.saves.flush()) await(gcd_->factors, context_.stop);
-    return startDetached([result, factors = gcd_->factors]() mutable {
+    return startDetached([result, factors = gcd_->factors, ends = endsAtFactor()]() mutable {
       result.factors = factors.get();
+      if (ends && !result.factors.empty()) result.stage2Left.reset();
       return result;
     });
   }

@@ -9,6 +9,7 @@
 #include <optional>
 #include <vector>
 
+#include "factoring/pm1/foreign_stage1.h"
 #include "run/task.h"
 
 namespace tyto {
@@ -16,6 +17,7 @@ namespace tyto {
 struct Pm1Job {
   static constexpr std::uint64_t maxB1 = 1'000'000'000;
   static constexpr std::uint64_t maxB2 = 1'000'000'000'000'000;
+  static constexpr std::uint64_t leastPeerB1 = 50'000;  // that GIMPS's other programs accept on a work line
 
   std::uint32_t exponent = 0;
   std::optional<std::uint64_t> b1 = {};      // a bound that is not given is chosen
@@ -26,6 +28,10 @@ struct Pm1Job {
   bool precedesTest = false;                 // so it is skipped if no chosen bounds save time, and ends at a factor
   std::vector<mpz_class> knownFactors = {};  // never reported
   std::uint64_t testDone = 0;                // iterations of that test, which a factor no longer saves
+
+  std::optional<ForeignStage1> imported = {};  // built on, if that is the quickest way to B1
+  std::filesystem::path exportFile = {};       // gets stage 1 as a resume line
+  bool leavesStage2 = false;                   // to another program, if B1 is at least `leastPeerB1`
 };
 
 struct Pm1Result {
@@ -36,6 +42,12 @@ struct Pm1Result {
   std::vector<mpz_class> factors;   // new, verified, ascending; composite only where splitting failed
   std::uint32_t words = 0;          // the length of the last transform used; 0 for none
   unsigned errors = 0;              // failed checks
+
+  struct Stage2Left {
+    mpz_class x;
+    std::uint64_t b2;  // 0 if the job leaves it open
+  };
+  std::optional<Stage2Left> stage2Left = {};  // of a job that leaves it, unless a factor has ended the job
 };
 
 // Throws InputError, naming the bound at fault, for B1 < 2, B2 < B1, a ratio below 1 or a bound past its limit.

@@ -172,10 +172,8 @@ void runStage1(Pm1Session& session, EngineRecovery& recovery, double secondsPerS
     session.context.log.print("{} P1 B1={}, B2={}; {} bits{}", state.exponent, to, std::max(to, state.wanted.b2),
                               bitLength(exponent), from == 0 ? "" : fmt::format(", extending B1={}", from));
     Stage1Run{session, recovery, std::move(exponent), secondsPerSquaring}.runTo();
-    state.b1 = to;
-    state.x = std::move(state.stage1->value);
-    state.stage1.reset();
-    state.restartStage2();
+    if (from == 0) state.base = 3;
+    state.finishStage1(to, std::move(state.stage1->value));
     session.save();
   }
 }

@@ -55,6 +55,13 @@ Coverage readCoverage(const SaveFile& save) {
 
 }  // namespace
 
+void Pm1State::finishStage1(std::uint64_t bound, mpz_class residue) {
+  b1 = bound;
+  x = std::move(residue);
+  stage1.reset();
+  restartStage2();
+}
+
 void Pm1State::restartStage2() {
   b2From = b2Done = b1;
   finishRange(b1);
@@ -84,6 +91,7 @@ SaveFile toSaveFile(const Pm1State& state) {
   save.set("words", state.words);
   save.fields["x"] = state.x;
   save.fields["product"] = state.product;
+  if (state.base != 3) save.fields["base"] = state.base;
   if (state.stage1) {
     save.set("climbFrom", state.stage1->from);
     save.set("climbTo", state.stage1->to);
@@ -117,6 +125,7 @@ Pm1State toPm1State(const SaveFile& save, std::uint32_t exponent) {
   state.x = save.residue("x", exponent);
   state.product = save.residue("product", exponent);
   requireSound(state.wanted.b1 >= 2 && (state.b1 == 0 || (state.b1 >= 2 && state.x != 0)), "B1");
+  if (save.has("base")) state.base = save.fields.at("base");
   if (save.has("climbTo")) state.stage1 = readStage1(save, state);
   if (save.has("primorial")) state.rest = readCoverage(save);
   state.productB2 = save.has("productB2") ? save.number("productB2", Pm1Job::maxB2)

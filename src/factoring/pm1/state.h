@@ -27,7 +27,8 @@ struct Pm1State {
   Bounds wanted = {};
 
   std::uint64_t b1 = 0;  // finished; 0 for none
-  mpz_class x = 0;       // 3^E(b1)
+  mpz_class x = 0;       // base^E(b1); a further power of that if it was imported
+  mpz_class base = 3;    // 0 if it is not known
   std::optional<Stage1Progress> stage1 = {};
 
   // Stage 2 with this x has covered the primes in (b2From, b2Done]. b2From is b1, except in a save of a release that
@@ -45,6 +46,7 @@ struct Pm1State {
   bool hasGap() const { return b2From > b1; }
   std::uint64_t b2Covered() const { return hasGap() ? b1 : b2Done; }
   bool covers(Bounds bounds) const { return b1 >= bounds.b1 && b2Covered() >= bounds.b2; }
+  void finishStage1(std::uint64_t bound, mpz_class residue);
   void restartStage2();
   void finishRange(std::uint64_t b2);
 };

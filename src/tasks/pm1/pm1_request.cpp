@@ -46,6 +46,24 @@ Pm1Job Pm1Request::job(std::uint32_t exponent, const TaskOptions& options) const
           .knownFactors = knownFactors};
 }
 
+// A work line builds on an imported stage 1 as on a kept save. The command line asks for that very one.
+Pm1Job Pm1Request::jobFor(const Worker& worker, std::uint32_t exponent) const {
+  Pm1Job whole = job(exponent, worker.options);
+  whole.exportFile = worker.options.stage1Export;
+  const std::filesystem::path& source = worker.options.stage1Import;
+  if (source.empty()) return whole;
+  whole.imported = findForeignStage1(source, exponent);
+  const bool ofCommandLine = !worker.assignment;
+  if (!whole.imported) {
+    const std::string none = fmt::format("-importStage1: {} holds no P-1 of M{}", source.string(), exponent);
+    if (ofCommandLine) throw InputError{none};
+    worker.context.log.write(none);
+  } else if (ofCommandLine && !whole.b1) {
+    whole.b1 = whole.imported->line.b1;
+  }
+  return whole;
+}
+
 // Stage 1 takes 1.44 B1 squarings, and a well-chosen stage 2 about as long.
 double Pm1Request::squarings(std::uint32_t exponent, const TaskOptions& options) const {
   const Pm1Job bounds = job(exponent, options);

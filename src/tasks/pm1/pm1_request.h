@@ -22,6 +22,8 @@ struct Pm1Request {
 
   // The line's bounds win over those of the flags.
   Pm1Job job(std::uint32_t exponent, const TaskOptions& options) const;
+  // The same with the stage 1 that the flags import and export.
+  Pm1Job jobFor(const Worker& worker, std::uint32_t exponent) const;
   double squarings(std::uint32_t exponent, const TaskOptions& options) const;  // a guess at both stages
   Outcome outcome(const Pm1Result& result, const ResultOrigin& origin) const;
 };

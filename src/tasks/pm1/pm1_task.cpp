@@ -3,7 +3,7 @@
 
 #include "support/detached.h"
 #include "tasks/kinds.h"
-#include "tasks/pm1/pm1_request.h"
+#include "tasks/pm1/prime95_folder.h"
 
 namespace tyto {
 namespace {
@@ -25,9 +25,15 @@ public:
 
   void run(const Worker& worker) const override {
     worker.context.report({.phase = Phase::stage1, .exponent = exponent});
-    auto gcd = runPm1(worker.context, request_.job(exponent, worker.options)).value();
+    Pm1Job job = request_.jobFor(worker, exponent);
+    job.leavesStage2 = mayHandToPrime95(worker, job);
+    auto gcd = runPm1(worker.context, job).value();
     if (gcd.wait_for(shortGcd) != std::future_status::ready) worker.leaveDevice();
-    worker.finish(request_.outcome(await(std::move(gcd), worker.context.stop), worker.origin));
+    const Pm1Result result = await(std::move(gcd), worker.context.stop);
+    Outcome outcome = request_.outcome(result, worker.origin);
+    if (result.stage2Left) outcome = handToPrime95(worker, request_, result, std::move(outcome));
+    worker.finish(outcome);
+    if (outcome.result.empty()) cleanUp({}, {worker.context.folder, worker.options, !worker.assignment});
   }
 
   bool isAnsweredBy(const Json& result) const override {
