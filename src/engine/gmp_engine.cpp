@@ -41,14 +41,14 @@ public:
     return result;
   }
 
-  double crossCost(std::uint32_t length) const override { return 5.0 * length; }
+  double convolutionCost(std::uint32_t length) const override { return 5.0 * length; }
 
   void allocate(std::uint32_t slots) override { slots_.assign(slots, {}); }
   void store(std::uint32_t slot, const Residue& x) override { slots_.at(slot) = valueOf(x); }
   Residue load(std::uint32_t slot) override { return std::make_unique<Value>(slots_.at(slot)); }
 
   // The sum of all outputs is the product of the two sums of inputs, which checks the whole product.
-  void cross(const Convolution& convolution) override {
+  void convolve(const Convolution& convolution) override {
     const Value left = pack(convolution, convolution.left), right = pack(convolution, convolution.right);
     const mpz_class product = left.number * right.number;
     const std::size_t length = convolution.output.size();

@@ -28,17 +28,17 @@ public:
   virtual ~Spectra() = default;
   Engine& engine() const { return engine_; }
 
-  virtual std::uint64_t bytesPerSlot() const = 0;            // no residue or multiplier takes much more
-  virtual std::uint32_t scratchSlots() const { return 0; }   // that the engine needs for itself
-  virtual std::vector<std::uint32_t> lengths() const = 0;    // of convolutions, ascending
-  virtual double crossCost(std::uint32_t length) const = 0;  // an estimate, in squarings
+  virtual std::uint64_t bytesPerSlot() const = 0;                  // no residue or multiplier takes much more
+  virtual std::uint32_t scratchSlots() const { return 0; }         // that the engine needs for itself
+  virtual std::vector<std::uint32_t> lengths() const = 0;          // of convolutions, ascending
+  virtual double convolutionCost(std::uint32_t length) const = 0;  // an estimate, in squarings
 
   // Replaces the pool. Throws DeviceMemoryError, leaving it empty, if the slots do not fit.
   virtual void allocate(std::uint32_t slots) = 0;
   virtual void store(std::uint32_t slot, const Residue& x) = 0;
   virtual Residue load(std::uint32_t slot) = 0;
   // The first call with each length may take seconds to prepare.
-  virtual void cross(const Convolution& convolution) = 0;
+  virtual void convolve(const Convolution& convolution) = 0;
 
   // The two steps that stage 2 takes for every point; an engine may fuse them.
   // slot <- term; term <- term * ratio; ratio <- ratio * growth.

@@ -131,7 +131,7 @@ void GpuSpectra::buildKernel(const ConvolutionShape& shape) {
   maps_ = device.allocate(std::size_t{12} * length);
 }
 
-void GpuSpectra::cross(const Convolution& convolution) {
+void GpuSpectra::convolve(const Convolution& convolution) {
   const ConvolutionShape& shape = shapes_.at(convolution.output.size());
   std::vector<std::uint32_t> entries = kernelMaps(convolution, shape);
   if (entries.size() != entries_.size()) buildKernel(shape);

@@ -19,12 +19,12 @@ public:
   std::uint64_t bytesPerSlot() const override;
   std::uint32_t scratchSlots() const override;
   std::vector<std::uint32_t> lengths() const override;
-  double crossCost(std::uint32_t length) const override { return shapes_.at(length).cost(); }
+  double convolutionCost(std::uint32_t length) const override { return shapes_.at(length).cost(); }
 
   void allocate(std::uint32_t slots) override;
   void store(std::uint32_t slot, const Residue& x) override;
   Residue load(std::uint32_t slot) override;
-  void cross(const Convolution& convolution) override;
+  void convolve(const Convolution& convolution) override;
   void storeAndAdvance(std::uint32_t slot, Residue& term, Residue& ratio, const Multiplier& growth) override;
   void multiplyBySlot(Residue& x, std::uint32_t slot) override;
 

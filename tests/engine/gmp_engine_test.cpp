@@ -34,7 +34,7 @@ TEST(GmpEngine, NoticesEveryFlippedBitOfAValueInEveryOperation) {
       [&](Residue& x) { engine.add(other, x); },
       [&](Residue& x) { engine.subtract(other, x); },
       [&](Residue& x) { engine.multiply(other, engine.prepare(x)); },
-      [&](Residue& x) { spectra->store(0, x), spectra->cross(convolution); }};
+      [&](Residue& x) { spectra->store(0, x), spectra->convolve(convolution); }};
   for (const auto& operation : operations) {
     for (unsigned bit = 0; bit <= 128; ++bit) {  // the last flips none
       Residue x = engine.load(mersenne(127) / 7);

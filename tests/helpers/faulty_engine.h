@@ -148,14 +148,14 @@ private:
     explicit Pool(FaultyEngine& engine) : Spectra{engine}, owner{engine}, inner{engine.inner_->spectra()} {}
     std::uint64_t bytesPerSlot() const override { return inner->bytesPerSlot(); }
     std::vector<std::uint32_t> lengths() const override { return inner->lengths(); }
-    double crossCost(std::uint32_t length) const override { return inner->crossCost(length); }
+    double convolutionCost(std::uint32_t length) const override { return inner->convolutionCost(length); }
     void allocate(std::uint32_t slots) override {
       if (slots > owner.backend_.roomInSlots) throw DeviceMemoryError{"no room"};
       inner->allocate(slots);
     }
     void store(std::uint32_t slot, const Residue& x) override { inner->store(slot, owner.copy(Operation::clone, x)); }
     Residue load(std::uint32_t slot) override { return owner.clone(owner.wrap(inner->load(slot))); }
-    void cross(const Convolution& convolution) override { inner->cross(convolution); }
+    void convolve(const Convolution& convolution) override { inner->convolve(convolution); }
 
     FaultyEngine& owner;
     std::unique_ptr<Spectra> inner;

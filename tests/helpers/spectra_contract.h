@@ -63,7 +63,7 @@ public:
         expected[output] += values[left[i]] * values[right[(length + k - i) % length]];
       }
     }
-    spectra_.cross(convolution);
+    spectra_.convolve(convolution);
     for (std::size_t i = 0; i + 1 < entries.size(); ++i) {
       EXPECT_TRUE(engine_.read(spectra_.load(slotOf(entries[i]))) == reduced(expected[i])) << "entry " << entries[i];
     }

@@ -90,7 +90,7 @@ std::uint32_t Evaluator::evaluateBlock() {
     convolution.right[degree - j] = convolution.right[degree + j] = space_.coefficientSlot(j);
   }
   for (std::uint32_t i = 0; i < blockSize_; ++i) convolution.output[2 * degree + i] = i;
-  space_.spectra.cross(convolution);
+  space_.spectra.convolve(convolution);
   return blockSize_;
 }
 

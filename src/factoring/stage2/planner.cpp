@@ -64,7 +64,7 @@ std::uint64_t bytesFor(std::uint64_t slots, const Spectra& spectra) {
 Stage2Planner::Stage2Planner(const Spectra& spectra, std::uint64_t slots, double pointCost)
     : slots_(slots), pointCost_(pointCost) {
   for (const std::uint32_t length : spectra.lengths()) {
-    if (length < slots) lengths_.push_back({length, spectra.crossCost(length)});
+    if (length < slots) lengths_.push_back({length, spectra.convolutionCost(length)});
   }
   for (const std::uint32_t primorial : primorials) {
     const RootSet whole = RootSet::whole(primorial);
@@ -89,14 +89,14 @@ void Stage2Planner::improve(std::optional<Stage2Plan>& best, const RootSet& root
   const std::uint32_t size = roots.size();
   const double odd = oddPart(size);
   const double buildAndAudit = 4 * odd * odd + odd * powerCost / 2 + 18.0 * size + 8 * powerCost;
-  const double passWithoutCross = (pointsPerPass + size / 2.0) * pointCost_ + 2 * powerCost;
+  const double passWithoutConvolutions = (pointsPerPass + size / 2.0) * pointCost_ + 2 * powerCost;
   const std::size_t auditSlots = 2 * roots.progressions().size() + 1;
   for (const Length& each : lengths_) {
     if (each.length < size + auditSlots) continue;
     if (each.length + size / 2 + 1 > slots_) break;
     const double blocks = std::ceil(pointsPerPass / (each.length - size));
-    const double crosses = passes * blocks + std::countr_zero(size) - 1;
-    const double cost = buildAndAudit + passes * passWithoutCross + crosses * each.crossCost;
+    const double convolutions = passes * blocks + std::countr_zero(size) - 1;
+    const double cost = buildAndAudit + passes * passWithoutConvolutions + convolutions * each.convolutionCost;
     if (!best || cost < best->cost) best = {roots, each.length, cost};
   }
 }

@@ -42,7 +42,7 @@ public:
 private:
   struct Length {
     std::uint32_t length;
-    double crossCost;
+    double convolutionCost;
   };
 
   std::vector<RootSet> subsetsOf(const RootSet& roots) const;

@@ -49,7 +49,7 @@ void doubleRoots(Workspace& space, std::uint32_t degree, std::int64_t half) {
     convolution.left[i] = convolution.right[2 * degree - i] = i;
     convolution.output[2 * degree + i] = space.coefficientSlot(i);
   }
-  space.spectra.cross(convolution);
+  space.spectra.convolve(convolution);
 }
 
 }  // namespace
