@@ -1,27 +1,117 @@
 // The kinds of value that flags take. Each reader throws InputError, saying what it expects.
 #pragma once
 
+#include <fmt/format.h>
+
+#include <cmath>
 #include <cstdint>
 #include <string_view>
 #include <vector>
 
 #include "app/options.h"
+#include "engine/mersenne.h"
+#include "support/errors.h"
+#include "support/text.h"
 
 namespace tyto {
 
+// The n-th letter of `suffixes` multiplies by unit^(n + 1). Without one, the number is multiplied by `plainScale`.
+inline std::optional<double> scaledValue(std::string_view text, std::string_view suffixes, double unit,
+                                         double plainScale) {
+  const auto suffix = text.empty() ? std::string_view::npos : suffixes.find(toLower(text).back());
+  if (suffix != std::string_view::npos) text.remove_suffix(1);
+  const auto number = parseReal(text);
+  if (!number) return {};
+  return *number * (suffix == std::string_view::npos ? plainScale : std::pow(unit, suffix + 1));
+}
+
+constexpr std::uint32_t largestPrime = 4294967291;
+
+inline std::uint32_t nearestPrime(std::uint32_t number) {
+  for (std::uint32_t distance = 0;; ++distance) {
+    if (isPrime(number - distance)) return number - distance;
+    if (isPrime(number + distance)) return number + distance;
+  }
+}
+
 // A whole number from `least` to `most`, written like 800000, 800K, 1.5M or 1e9.
-std::uint64_t countValue(std::string_view text, std::uint64_t least, std::uint64_t most = std::uint64_t{1} << 53);
-double realValue(std::string_view text, double least, double most);
+inline std::uint64_t countValue(std::string_view text, std::uint64_t least,
+                                std::uint64_t most = std::uint64_t{1} << 53) {
+  const double value = scaledValue(text, "kmgt", 1000, 1).value_or(-1);
+  const double whole = std::round(value);
+  if (std::abs(value - whole) > 1e-14 * whole || whole < static_cast<double>(least) ||
+      whole > static_cast<double>(most)) {
+    throw InputError{fmt::format("{} is not a whole number from {} to {}", excerpt(text), least, most)};
+  }
+  return static_cast<std::uint64_t>(whole);
+}
+
+inline double realValue(std::string_view text, double least, double most) {
+  const auto value = parseReal(text);
+  if (!value || *value < least || *value > most) {
+    throw InputError{fmt::format("{} is not a number from {} to {}", excerpt(text), least, most)};
+  }
+  return *value;
+}
+
 // In seconds, from a number and its unit: 90s, 10m, 1.5h or 2d.
-double durationValue(std::string_view text);
+inline double durationValue(std::string_view text) {
+  const std::string time = toLower(text);
+  for (const auto& [unit, seconds] : {std::pair{"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86400}}) {
+    if (!time.ends_with(unit)) continue;
+    const double value = seconds * parseReal(time.substr(0, time.rfind(unit))).value_or(0);
+    if (value >= 1 && value <= 1000 * 86400) return value;
+  }
+  throw InputError{
+      fmt::format("{} is not a time from 1s to 1000d, with its unit, like 90s, 10m or 1.5h", excerpt(text))};
+}
+
 // From `least` to `most`, with or without `unit` after it.
-double measureValue(std::string_view text, char unit, double least, double most);
+inline double measureValue(std::string_view text, char unit, double least, double most) {
+  if (text.size() > 1 && toLower(text).back() == unit) text.remove_suffix(1);
+  return realValue(text, least, most);
+}
+
 // A size in MiB, or with the suffix M, G or T.
-std::uint64_t bytesValue(std::string_view text);
+inline std::uint64_t bytesValue(std::string_view text) {
+  std::string size = toLower(text);
+  if (size.ends_with("ib")) size.resize(size.size() - 2);
+  if (size.ends_with("mb") || size.ends_with("gb") || size.ends_with("tb")) size.pop_back();
+  const auto bytes = scaledValue(size, "kmgt", 1024, 0x1p20);
+  if (!bytes || *bytes > 0x1p60) throw InputError{fmt::format("{} is not a size like 800M or 8G", excerpt(text))};
+  return static_cast<std::uint64_t>(std::ceil(*bytes));
+}
+
 // Exponents that stand for a size: the nearest prime serves for any other number, with a notice.
-std::vector<std::uint32_t> exponentsValue(std::string_view text, std::vector<std::string>& notices);
-DeviceChoice listValue(DeviceChoice::By by, std::string_view text);
+inline std::vector<std::uint32_t> exponentsValue(std::string_view text, std::vector<std::string>& notices) {
+  std::vector<std::uint32_t> exponents;
+  if (text.empty()) return exponents;
+  for (const auto field : split(text, ',')) {
+    const std::uint32_t wanted = countValue(field, 2, largestPrime);
+    exponents.push_back(nearestPrime(wanted));
+    if (exponents.back() != wanted)
+      notices.push_back(fmt::format("{} is not prime; the nearest prime is {}", field, exponents.back()));
+  }
+  return exponents;
+}
+
+inline DeviceChoice listValue(DeviceChoice::By by, std::string_view text) {
+  DeviceChoice choice{by};
+  for (const auto field : split(text, ',')) choice.values.emplace_back(field);
+  return choice;
+}
+
 // `all`, `gmp`, or indices.
-DeviceChoice devicesValue(std::string_view text);
+inline DeviceChoice devicesValue(std::string_view text) {
+  if (toLower(text) == "all") return {DeviceChoice::By::all};
+  if (toLower(text) == "gmp") return {DeviceChoice::By::host};
+  DeviceChoice choice = listValue(DeviceChoice::By::index, text);
+  for (std::string& value : choice.values) {
+    const auto index = parseInteger<unsigned>(value);
+    if (!index) throw InputError{fmt::format("{} is not all, gmp, or device numbers like 0,2", excerpt(text))};
+    value = fmt::to_string(*index);
+  }
+  return choice;
+}
 
 }  // namespace tyto

@@ -10,7 +10,6 @@
 #include "gpu/user_overrides.h"
 #include "report/report.h"
 #include "status/status.h"
-#include "support/files.h"
 #include "support/parallel.h"
 #include "support/signals.h"
 #include "support/stopwatch.h"

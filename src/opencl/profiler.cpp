@@ -77,20 +77,10 @@ std::shared_ptr<Trace> Trace::open(const std::filesystem::path& path) {
   return trace;
 }
 
-unsigned Trace::newTrack() {
-  const std::lock_guard lock{mutex_};
-  return ++tracks_;
-}
-
-bool Trace::full() const {
-  const std::lock_guard lock{mutex_};
-  return launches_ == mostLaunches;
-}
-
 void Trace::add(unsigned device, unsigned track, const std::string& label, std::uint64_t startNanoseconds,
                 std::uint64_t endNanoseconds) {
   const std::lock_guard lock{mutex_};
-  if (launches_ == mostLaunches) return;
+  if (full()) return;
   // A second's margin keeps the times of other queues positive, should they report earlier launches later.
   const std::uint64_t origin = origins_.try_emplace(device, startNanoseconds - 1'000'000'000).first->second;
   const nlohmann::json event{{"name", label},

@@ -58,19 +58,19 @@ public:
   static std::shared_ptr<Trace> open(const std::filesystem::path& path);
   explicit Trace(std::filesystem::path path) : path_{std::move(path)} {}
 
-  unsigned newTrack();
-  bool full() const;
+  unsigned newTrack() { return ++tracks_; }
+  bool full() const { return launches_ == mostLaunches; }
   void add(unsigned device, unsigned track, const std::string& label, std::uint64_t startNanoseconds,
            std::uint64_t endNanoseconds);
   void save();  // if anything is new; throws FileError
 
 private:
   const std::filesystem::path path_;
-  mutable std::mutex mutex_;
+  std::mutex mutex_;
   std::map<unsigned, std::uint64_t> origins_;  // each device has its own clock
   std::string events_;
-  std::size_t launches_ = 0;
-  unsigned tracks_ = 0;
+  std::atomic<std::size_t> launches_{0};
+  std::atomic<unsigned> tracks_{0};
   bool saved_ = false;
 };
 
