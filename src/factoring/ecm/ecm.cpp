@@ -15,7 +15,7 @@ namespace tyto {
 namespace ecm {
 namespace {
 
-// With these, stage 2 takes within a quarter of its least time, which is worth a smaller batch.
+// With these, stage 2 takes a third more than with any number. Fewer cost more than a smaller batch does.
 constexpr std::uint32_t ampleSlots = 160;
 
 // Below 2^53, so that every reader of JSON keeps it whole. The clock guards against a broken source of randomness.
@@ -50,10 +50,10 @@ public:
         job_{job},
         stage1Export_{std::move(stage1Export)},
         saves_{context, saveNames(context.folder, job)} {
-    // A stage that is short has no line but its summary.
     context_.report = [this, report = context.report](Progress progress) {
       progress.productsPerStep = productsPerStep_;
       if (progress.phase == ecmStage1) progress.bitsPerStep = productsPerStep_ / productsPerBit;
+      // The summary of a stage takes the place of its last line.
       if (progress.check == Check::passed && progress.done == progress.total) progress.check = Check::none;
       if (report) report(progress);
     };
