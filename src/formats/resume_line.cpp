@@ -59,7 +59,7 @@ private:
 // checksum shows whether they were read as they were meant.
 std::optional<std::vector<mpz_class>> divisorsIn(std::string_view text, std::uint32_t exponent) {
   if (const auto n = digitsValue(text)) {
-    if (!dividesMersenne(*n, exponent)) return {};
+    if (*n < 2 || mersenne(exponent) % *n != 0) return {};
     const mpz_class divisor = mersenne(exponent) / *n;
     return divisor == 1 ? std::vector<mpz_class>{} : std::vector{divisor};
   }
