@@ -36,14 +36,12 @@ TEST(Polynomial, ReproducesTheWorkedExampleForM67) {
   const mpz_class x{"140777682404770064936"};
   const Stage2Plan plan{RootSet::whole(30).subset(4), 16};
   Workspace space{*spectra, plan, x, 30, [] {}};
-  const mpz_class unit = buildPolynomial(space);
-  EXPECT_EQ(unit, 32);
+  EXPECT_EQ(buildPolynomial(space), 32);
   EXPECT_THAT(coefficients(space), ElementsAre("88339570983464644850", "14984786198807300917", "12937353741375917011"));
-  scalePolynomial(space);
+  Evaluator evaluator{space};
   EXPECT_THAT(coefficients(space),
               ElementsAre("47724504851633173514", "138558293554587124989", "12937353741375917011"));
 
-  Evaluator evaluator{space, unit};
   std::map<std::uint64_t, mpz_class> values;
   mpz_class product = 1;
   for (const Pass& pass : cover(plan.roots, 30, 2700).passes) {
@@ -69,8 +67,7 @@ TEST(Polynomial, PassesItsAuditsForEveryShapeOfRootSet) {
   for (const std::uint32_t size : {2, 4, 6, 10, 18, 32, 90, 120, 576}) {
     const Stage2Plan plan{RootSet::whole(30030).subset(size), size + 21};
     Workspace space{*spectra, plan, x, size % 3 == 0 ? 5u : 100u, [] {}};
-    Evaluator evaluator{space, buildPolynomial(space)};
-    scalePolynomial(space);
+    Evaluator evaluator{space};
     evaluator.startPass({plan.roots.lowestPoint(), 50});
     while (evaluator.evaluateBlock() > 0) {
       for (const auto& witnesses : {evaluator.auditTerms(), evaluator.auditValue()}) {

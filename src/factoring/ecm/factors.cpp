@@ -1,11 +1,10 @@
 #include "factoring/ecm/factors.h"
 
-#include <algorithm>
-
 #include "engine/gmp_engine.h"
 #include "engine/mersenne.h"
 #include "factoring/ecm/giant_steps.h"
 #include "factoring/smooth_exponent.h"
+#include "factoring/split.h"
 
 namespace tyto::ecm {
 namespace {
@@ -45,16 +44,12 @@ mpz_class firstCatch(const Reach& reach, std::uint64_t sigma, const mpz_class& d
 }
 
 // The primes that one step catches together are small, or have had rare luck, so the next few curves part them.
-void appendPrimes(std::vector<mpz_class>& primes, const Reach& reach, std::uint64_t sigma, const mpz_class& whole) {
+std::optional<mpz_class> properDivisor(const Reach& reach, std::uint64_t sigma, const mpz_class& whole) {
   constexpr unsigned mostCurves = 30;
-  const bool prime = mpz_probab_prime_p(whole.get_mpz_t(), 25) != 0;
-  for (unsigned i = 0; !prime && i < mostCurves; ++i) {
-    const mpz_class part = firstCatch(reach, sigma + i, whole);
-    if (part == 1 || part == whole) continue;
-    appendPrimes(primes, reach, sigma, part);
-    return appendPrimes(primes, reach, sigma, whole / part);
+  for (unsigned i = 0; i < mostCurves; ++i) {
+    if (mpz_class part = firstCatch(reach, sigma + i, whole); part != 1 && part != whole) return part;
   }
-  primes.push_back(whole);
+  return {};
 }
 
 }  // namespace
@@ -69,10 +64,8 @@ std::vector<EcmFind> findFactors(const EcmJob& job, std::uint64_t firstSigma, co
     const std::uint64_t curve = group.first + i;
     const mpz_class found = gcd(group.product[i], unclaimed), inStage1 = gcd(group.point.z[i], found);
     for (const auto& [stage, part] : {std::pair{1U, inStage1}, {2U, found / inStage1}}) {
-      std::vector<mpz_class> primes;
-      if (part != 1) appendPrimes(primes, {job.exponent, job.b1, group.reached}, firstSigma + curve, part);
-      std::ranges::sort(primes);
-      for (const mpz_class& factor : primes) {
+      const Reach reach{job.exponent, job.b1, group.reached};
+      for (const mpz_class& factor : splitIntoPrimes(part, std::bind_front(properDivisor, reach, firstSigma + curve))) {
         if (factor == cofactor) continue;
         requireIntact(dividesMersenne(factor, job.exponent), job.exponent);
         finds.push_back({factor, curve + 1, firstSigma + curve, stage});

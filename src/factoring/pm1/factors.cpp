@@ -1,14 +1,10 @@
 #include "factoring/pm1/factors.h"
 
-#include <algorithm>
-#include <optional>
-
 #include "engine/gmp_engine.h"
 #include "engine/mersenne.h"
 #include "factoring/smooth_exponent.h"
+#include "factoring/split.h"
 #include "factoring/stage2/evaluator.h"
-#include "factoring/stage2/polynomial.h"
-#include "support/errors.h"
 
 namespace tyto {
 namespace {
@@ -72,8 +68,7 @@ private:
     const std::unique_ptr<Spectra> spectra = engine.spectra();
     const Stage2Plan plan = Stage2Planner{*spectra, 2 * spectra->lengths().back()}.plan(done, b2).value();
     Workspace space{*spectra, plan, x, bounds_.b1, [] {}};
-    Evaluator evaluator{space, buildPolynomial(space)};
-    scalePolynomial(space);
+    Evaluator evaluator{space};
     for (const Pass& pass : cover(plan.roots, done, b2).passes) {
       evaluator.startPass(pass);
       while (const std::uint32_t values = evaluator.evaluateBlock()) {
@@ -99,31 +94,17 @@ private:
   const Bounds bounds_;
 };
 
-void appendParts(std::vector<mpz_class>& parts, std::uint32_t exponent, const mpz_class& whole, Bounds bounds) {
-  const bool prime = mpz_probab_prime_p(whole.get_mpz_t(), 25) != 0;
-  if (const auto divisor = prime ? std::nullopt : Splitter{exponent, whole, bounds}.divisor()) {
-    appendParts(parts, exponent, *divisor, bounds);
-    appendParts(parts, exponent, whole / *divisor, bounds);
-  } else {
-    parts.push_back(whole);
-  }
-}
-
 }  // namespace
 
 std::vector<mpz_class> findFactors(const Pm1Job& job, const mpz_class& multiple, Bounds bounds) {
   const mpz_class modulus = mersenne(job.exponent);
   mpz_class divisor = gcd(multiple, modulus);
   for (const mpz_class& known : job.knownFactors) divisor /= gcd(divisor, known);
-  std::vector<mpz_class> factors;
-  if (divisor != 1) appendParts(factors, job.exponent, divisor, bounds);
+  auto factors = splitIntoPrimes(divisor, [&](const mpz_class& part) {
+    return Splitter{job.exponent, part, bounds}.divisor();
+  });
   std::erase(factors, modulus);
-  for (const mpz_class& factor : factors) {
-    if (!dividesMersenne(factor, job.exponent)) {
-      throw HostError{"a GCD gave a number that is no factor; test this computer's memory and processor"};
-    }
-  }
-  std::sort(factors.begin(), factors.end());
+  for (const mpz_class& factor : factors) requireIntact(dividesMersenne(factor, job.exponent), job.exponent);
   return factors;
 }
 

@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
-#include "engine/mersenne.h"
 #include "factoring/pm1/factors.h"
+#include "factoring/pm1/hand_over.h"
 #include "factoring/pm1/stage1.h"
-#include "factoring/stage2/planner.h"
 #include "factoring/stage2/stage2.h"
 #include "support/detached.h"
 #include "support/hashes.h"
@@ -43,16 +42,13 @@ public:
       context_.log.print("{} P-1 would cost more than it is likely to save; skipped", job_.exponent);
       return {};
     }
-    if (job_.imported) importStage1(*job_.imported);
+    if (job_.imported) importStage1(session_, *job_.imported);
     if (!state_.covers(state_.wanted) && !state_.rest) announce();
     if (state_.b1 < state_.wanted.b1) {
       const std::future<void> building = expectStage2();
-      runStage1(session_, plain(), secondsPerSquaring_);
+      runStage1(session_, plain(), secondsPerSquaring_, wantsStage2() ? state_.wanted.b2 : 0);
     }
-    if (!job_.exportFile.empty()) {
-      const ResumeLine line{job_.exponent, job_.knownFactors, {}, state_.b1, state_.x, state_.base};
-      appendResumeLines(job_.exportFile, {line}, context_.stop);
-    }
+    if (!job_.exportFile.empty()) exportStage1(session_, job_);
     runRanges();
     return finish();
   }
@@ -75,7 +71,7 @@ private:
 
   const Stage2Planner& planner() {
     if (!planner_) {
-      Engine& engine = plain().engine();
+      Engine& engine = plain().engine();  // which sets the next two arguments
       planner_ = measurePlanner(engine, secondsPerSquaring_, freeMemory_, context_.stop);
     }
     return *planner_;
@@ -91,11 +87,9 @@ private:
   bool takeOver() {
     const std::uint32_t key = keyOf(job_);
     std::vector<Pm1State> parked = session_.parked();
-    std::optional<Bounds> bounds = givenBounds(job_);
-    for (const Pm1State& other : parked) {
-      if (other.jobKey == key) bounds = other.wanted;
-    }
-    if (!bounds) bounds = chooseBounds(job_, std::bind_front(&Pm1Run::stage2Cost, this));
+    const auto own = std::ranges::find(parked, key, &Pm1State::jobKey);
+    const auto bounds =
+        own != parked.end() ? own->wanted : chooseBounds(job_, std::bind_front(&Pm1Run::stage2Cost, this));
     if (!bounds) return false;
 
     const std::uint64_t serial = state_.serial;
@@ -111,15 +105,6 @@ private:
     state_.jobKey = key;
     if (serial > 0 || !parked.empty()) session_.save();
     return true;
-  }
-
-  void importStage1(const ForeignStage1& other) {
-    const std::uint64_t b1 = other.line.b1;
-    if (stage1Cost({.b1 = b1}, state_.wanted.b1) >= stage1Cost(state_, state_.wanted.b1)) return;
-    state_.finishStage1(b1, completeResidue(other, context_.stop));
-    state_.base = other.line.base;
-    session_.save();
-    context_.log.print("{} P-1 goes on from the imported stage 1 with B1={}", job_.exponent, b1);
   }
 
   // Where the stage 2 that is still to do starts.
@@ -149,8 +134,8 @@ private:
   std::future<void> expectStage2() {
     const auto plan = wantsStage2() ? planner().plan(stage2Done(), state_.wanted.b2) : std::nullopt;
     if (!plan) return {};
-    const EngineRequest request = stage2Request(job_.exponent, plan->roots.size(), plan->cost);
-    return std::async(std::launch::async, &Backend::expectEngine, &context_.backend, request);
+    return std::async(std::launch::async, &Backend::expectEngine, &context_.backend,
+                      stage2Request(job_.exponent, *plan));
   }
 
   // Another job's range that overshoots the wanted B2 is finished only if that is the quicker way there.
@@ -176,21 +161,13 @@ private:
 
   // False if there is no memory for it.
   bool runRange() {
-    Stage2Range range{.b2 = state_.hasGap() ? state_.b2From : state_.wanted.b2,
-                      .pointCost = Stage2Planner::usualPointCost,
-                      .needless = [this] { return factorEndsJob(); }};
-    if (state_.rest) {
-      range.maxRoots = state_.rest->roots.size();
-      range.cost = state_.rest->points() * range.pointCost;
-    } else if (const std::optional<Stage2Plan> plan = planner().plan(stage2Done(), range.b2)) {
-      range.maxRoots = plan->roots.size();
-      range.pointCost = planner().pointCost();
-      range.cost = plan->cost;
-    } else {
-      return false;
-    }
+    const std::uint64_t b2 = state_.hasGap() ? state_.b2From : state_.wanted.b2;
+    const double pointCost = state_.rest ? Stage2Planner::usualPointCost : planner().pointCost();
+    const auto plan = state_.rest ? Stage2Plan{.roots = state_.rest->roots, .cost = state_.rest->points() * pointCost}
+                                  : planner().plan(stage2Done(), b2);
+    if (!plan) return false;
     plain_.reset();
-    return runStage2(session_, range);
+    return runStage2(session_, {b2, *plan, pointCost, [this] { return factorEndsJob(); }});
   }
 
   void runRanges() {

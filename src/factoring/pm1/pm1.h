@@ -9,10 +9,15 @@
 #include <optional>
 #include <vector>
 
-#include "factoring/pm1/foreign_stage1.h"
+#include "formats/resume_line.h"
 #include "run/task.h"
 
 namespace tyto {
+
+struct ForeignStage1 {
+  ResumeLine line;
+  bool hasTwoP = false;  // its exponent is known to hold 2p beside the prime powers, as GMP-ECM's does not
+};
 
 struct Pm1Job {
   static constexpr std::uint64_t maxB1 = 1'000'000'000;

@@ -10,6 +10,7 @@
 #include "engine/mersenne.h"
 #include "factoring/pm1/state.h"
 #include "run/checked_run.h"
+#include "run/engine_recovery.h"
 
 namespace tyto {
 
@@ -34,11 +35,13 @@ struct Pm1Session {
 // What the two stages have in common as runs.
 class Pm1Stage : public CheckedRun {
 protected:
-  Pm1Stage(Pm1Session& session, Recovery& recovery, const Progress& start)
+  Pm1Stage(Pm1Session& session, EngineRecovery& recovery, const Progress& start)
       : CheckedRun{session.context, recovery, session.state.tally, {.start = start, .saves = &session.saves}},
-        session_{session} {}
+        session_{session},
+        recovery_{recovery} {}
 
   Pm1State& state() const { return session_.state; }
+  Engine& engine() const { return recovery_.engine(); }
 
 private:
   std::uint32_t crc() const override {
@@ -47,6 +50,7 @@ private:
   void write(SaveStore&, bool) override { session_.save(); }
 
   Pm1Session& session_;
+  EngineRecovery& recovery_;
 };
 
 }  // namespace tyto

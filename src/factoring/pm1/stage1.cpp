@@ -59,7 +59,6 @@ public:
                   .done = std::min(session.state.stage1->done, bitLength(exponent)),
                   .total = bitLength(exponent),
                   .res64 = low64(session.state.stage1->value)}},
-        recovery_(recovery),
         progress_(*session.state.stage1),
         exponent_(std::move(exponent)),
         secondsPerSquaring_(secondsPerSquaring) {}
@@ -69,13 +68,12 @@ private:
 
   // The more `steps` there are to take with a full-size base, the more of its powers are worth keeping.
   PowerSteps makeSteps(std::uint64_t steps) {
-    Engine& engine = recovery_.engine();
-    if (progress_.from == 0) return std::bind_front(&Engine::squareAndTriple, &engine);
-    const std::uint64_t room = context().backend.freeMemory() / engine.spectra()->bytesPerSlot();
+    if (progress_.from == 0) return std::bind_front(&Engine::squareAndTriple, &engine());
+    const std::uint64_t room = context().backend.freeMemory() / engine().spectra()->bytesPerSlot();
     const auto windowBits = std::clamp<unsigned>(std::bit_width(std::min(room / 2, steps / 64)), 1, 6);
     return std::bind_front(
         &WindowedPower::raise,
-        std::make_shared<WindowedPower>(engine, engine.load(state().x), windowBits, [this] { pacer().poll(); }));
+        std::make_shared<WindowedPower>(engine(), engine().load(state().x), windowBits, [this] { pacer().poll(); }));
   }
 
   // The `count` bits of the exponent that follow its leading `done`.
@@ -92,8 +90,8 @@ private:
         std::min(std::min(limit, pacer().total()) - progress_.done, stepsIn(Pm1Session::secondsBetweenChecks) + 100);
     block_ = std::min<std::uint64_t>(1 + std::sqrt(length), 3 + stepsIn(0.5));
     lead_ = toBlockEnd_ = length % block_;
-    u_ = recovery_.engine().load(progress_.value);
-    d_ = recovery_.engine().load(1);
+    u_ = engine().load(progress_.value);
+    d_ = engine().load(1);
     sum_ = 0;
     steps_ = makeSteps(length);
     return {progress_.done + length};
@@ -102,7 +100,7 @@ private:
   void advance(std::uint64_t count) override {
     for (std::uint64_t at = pacer().done(), end = at + count; at < end;) {
       if (toBlockEnd_ == 0) {
-        multiplyBy(recovery_.engine(), d_, u_);
+        multiplyBy(engine(), d_, u_);
         sum_ += bitsAfter(at, toBlockEnd_ = block_);
       }
       const std::uint64_t steps = std::min(end - at, toBlockEnd_);
@@ -116,36 +114,35 @@ private:
 
   // Its checks are logged often enough, unless the user sets a step.
   std::optional<std::uint64_t> peek() override {
-    return context().logStep == 0 ? std::nullopt : std::optional{recovery_.engine().low64(u_)};
+    return context().logStep == 0 ? std::nullopt : std::optional{engine().low64(u_)};
   }
 
   // The check takes the very copy that is saved, and a base and a start of its own.
   Verdict check() override {
-    Engine& engine = recovery_.engine();
-    reached_ = engine.read(u_);
-    u_ = engine.load(reached_);
-    multiplyBy(engine, u_, d_);
+    reached_ = engine().read(u_);
+    u_ = engine().load(reached_);
+    multiplyBy(engine(), u_, d_);
     steps_ = makeSteps(1);
-    Residue expected = engine.load(1);
+    Residue expected = engine().load(1);
     steps_(expected, bitLength(sum_ >> block_), sum_ >> block_);
-    multiplyBy(engine, expected, std::exchange(d_, {}));
+    multiplyBy(engine(), expected, std::exchange(d_, {}));
     raiseAside(expected, block_, sum_);
-    Residue start = engine.load(progress_.value);
+    Residue start = engine().load(progress_.value);
     raiseAside(start, lead_, bitsAfter(progress_.done, lead_));
-    multiplyBy(engine, expected, start);
+    multiplyBy(engine(), expected, start);
     steps_ = nullptr;
-    return {provablyEqual(engine, std::move(u_), expected) ? "" : "the Gerbicz-Li check failed", low64(reached_), true};
+    const bool holds = provablyEqual(engine(), std::move(u_), expected);
+    return {holds ? "" : "the Gerbicz-Li check failed", low64(reached_), true};
   }
 
   void accept() override {
     progress_.done = pacer().done();
     progress_.value = std::move(reached_);
-    state().words = recovery_.engine().words();
+    state().words = engine().words();
   }
 
   void reject() override {}  // the check has freed everything
 
-  EngineRecovery& recovery_;
   Stage1Progress& progress_;
   const mpz_class exponent_;
   const double secondsPerSquaring_;
@@ -162,14 +159,14 @@ double stage1Cost(const Pm1State& state, std::uint64_t b1) {
   return worthFinishing(state, b1) ? costVia(*state.stage1, b1) : costOfRest(newStage1(state.b1, b1));
 }
 
-void runStage1(Pm1Session& session, EngineRecovery& recovery, double secondsPerSquaring) {
+void runStage1(Pm1Session& session, EngineRecovery& recovery, double secondsPerSquaring, std::uint64_t b2) {
   Pm1State& state = session.state;
   while (state.b1 < state.wanted.b1) {
     if (!worthFinishing(state, state.wanted.b1)) state.stage1 = newStage1(state.b1, state.wanted.b1);
     const std::uint64_t from = state.stage1->from, to = state.stage1->to;
     mpz_class exponent = await(startDetached([p = state.exponent, from, to] { return smoothExponent(p, from, to); }),
                                session.context.stop);
-    session.context.log.print("{} P1 B1={}, B2={}; {} bits{}", state.exponent, to, std::max(to, state.wanted.b2),
+    session.context.log.print("{} P1 B1={}, B2={}; {} bits{}", state.exponent, to, std::max(to, b2),
                               bitLength(exponent), from == 0 ? "" : fmt::format(", extending B1={}", from));
     Stage1Run{session, recovery, std::move(exponent), secondsPerSquaring}.runTo();
     if (from == 0) state.base = 3;

@@ -4,14 +4,13 @@
 #include <cstdint>
 
 #include "factoring/pm1/session.h"
-#include "run/engine_recovery.h"
 
 namespace tyto {
 
 // About how many squarings it takes to bring the state's B1 up to `b1`.
 double stage1Cost(const Pm1State& state, std::uint64_t b1);
 
-// Brings the state's B1 up to the wanted one.
-void runStage1(Pm1Session& session, EngineRecovery& recovery, double secondsPerSquaring);
+// Brings the state's B1 up to the wanted one. `b2` is for the log.
+void runStage1(Pm1Session& session, EngineRecovery& recovery, double secondsPerSquaring, std::uint64_t b2);
 
 }  // namespace tyto

@@ -15,19 +15,21 @@ void requireSound(bool holds, const char* what) {
   if (!holds) throw DamagedFile{fmt::format("its {} is impossible", what)};
 }
 
-// One integer of 64-bit digits, lowest first: the first point and the count of each pass.
-mpz_class packPasses(const std::vector<Pass>& passes) {
-  static_assert(sizeof(Pass) == 16);
-  mpz_class packed;
-  mpz_import(packed.get_mpz_t(), 2 * passes.size(), -1, 8, 0, 0, passes.data());
-  return packed;
+// The plain numbers of a save, each with its name and its highest value.
+void forEachNumber(auto& state, const auto& visit) {
+  visit("serial", state.serial, INT64_MAX);
+  visit("jobKey", state.jobKey, UINT32_MAX);
+  visit("wantedB1", state.wanted.b1, Pm1Job::maxB1);
+  visit("wantedB2", state.wanted.b2, Pm1Job::maxB2);
+  visit("b1", state.b1, Pm1Job::maxB1);
+  visit("b2Done", state.b2Done, Pm1Job::maxB2);
+  visit("b2From", state.b2From, state.b2Done);
+  visit("pointsDone", state.pointsDone, maxPoint);
+  visit("errors", state.tally.errors, UINT32_MAX);
+  visit("words", state.words, UINT32_MAX);
 }
 
-std::vector<Pass> unpackPasses(const mpz_class& packed) {
-  std::vector<Pass> passes((bitLength(packed) + 127) / 128);
-  if (!passes.empty()) mpz_export(passes.data(), nullptr, -1, 8, 0, 0, packed.get_mpz_t());
-  return passes;
-}
+static_assert(sizeof(Pass) == 16, "a save holds the passes as one integer, with the bytes that they have in memory");
 
 Stage1Progress readStage1(const SaveFile& save, const Pm1State& state) {
   Stage1Progress progress{save.number("climbFrom"), save.number("climbTo", Pm1Job::maxB1), save.number("climbDone"),
@@ -45,7 +47,9 @@ Coverage readCoverage(const SaveFile& save) {
   rest.roots.mask = save.number("roots", RootSet::whole(rest.roots.primorial).mask);
   rest.b2 = save.number("restB2", Pm1Job::maxB2);
   requireSound(rest.roots.size() % 2 == 0 && save.has("passes"), "polynomial");
-  rest.passes = unpackPasses(save.fields.at("passes"));
+  const std::string_view bytes = bytesOf(save.fields.at("passes"));
+  rest.passes.resize((bytes.size() + sizeof(Pass) - 1) / sizeof(Pass));
+  std::ranges::copy(bytes, reinterpret_cast<char*>(rest.passes.data()));
   const auto possible = [lowest = rest.roots.lowestPoint(), step = rest.roots.primorial](const Pass& pass) {
     return pass.first >= lowest && pass.first < maxPoint && pass.points > 0 && pass.points < maxPoint / step;
   };
@@ -78,17 +82,8 @@ SaveFile toSaveFile(const Pm1State& state) {
   SaveFile save{fmt::format("TYTO P-1 N=1*2^{}-1 B1={} B2={}", state.exponent, state.b1, state.b2Done)};
   save.set("pm1Version", stateVersion);
   save.set("exponent", state.exponent);
-  save.set("serial", state.serial);
-  save.set("jobKey", state.jobKey);
-  save.set("wantedB1", state.wanted.b1);
-  save.set("wantedB2", state.wanted.b2);
-  save.set("b1", state.b1);
-  save.set("b2From", state.b2From);
-  save.set("b2Done", state.b2Done);
+  forEachNumber(state, [&](const char* name, std::uint64_t value, std::uint64_t) { save.set(name, value); });
   save.set("productB2", state.productB2);
-  save.set("pointsDone", state.pointsDone);
-  save.set("errors", state.tally.errors);
-  save.set("words", state.words);
   save.fields["x"] = state.x;
   save.fields["product"] = state.product;
   if (state.base != 3) save.fields["base"] = state.base;
@@ -102,7 +97,8 @@ SaveFile toSaveFile(const Pm1State& state) {
     save.set("primorial", state.rest->roots.primorial);
     save.set("roots", state.rest->roots.mask);
     save.set("restB2", state.rest->b2);
-    save.fields["passes"] = packPasses(state.rest->passes);
+    const std::vector<Pass>& passes = state.rest->passes;
+    save.fields["passes"] = fromBytes({reinterpret_cast<const char*>(passes.data()), passes.size() * sizeof(Pass)});
   }
   return save;
 }
@@ -113,15 +109,7 @@ Pm1State toPm1State(const SaveFile& save, std::uint32_t exponent) {
   }
   if (save.number("exponent") != exponent) throw DamagedFile{"it belongs to another exponent"};
   Pm1State state{exponent};
-  state.serial = save.number("serial", INT64_MAX);
-  state.jobKey = save.number("jobKey", UINT32_MAX);
-  state.wanted = {save.number("wantedB1", Pm1Job::maxB1), save.number("wantedB2", Pm1Job::maxB2)};
-  state.b1 = save.number("b1", Pm1Job::maxB1);
-  state.b2Done = save.number("b2Done", Pm1Job::maxB2);
-  state.b2From = save.number("b2From", state.b2Done);
-  state.pointsDone = save.number("pointsDone", maxPoint);
-  state.tally.errors = save.number("errors", UINT32_MAX);
-  state.words = save.number("words", UINT32_MAX);
+  forEachNumber(state, [&](const char* name, auto& value, std::uint64_t most) { value = save.number(name, most); });
   state.x = save.residue("x", exponent);
   state.product = save.residue("product", exponent);
   requireSound(state.wanted.b1 >= 2 && (state.b1 == 0 || (state.b1 >= 2 && state.x != 0)), "B1");

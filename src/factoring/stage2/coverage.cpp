@@ -31,10 +31,6 @@ const std::vector<Progression>& progressionsOf(std::uint32_t primorial) {
   return table->at(primorial);
 }
 
-std::int64_t divideDown(std::int64_t value, std::int64_t divisor) {
-  return value / divisor - (value % divisor < 0 ? 1 : 0);
-}
-
 }  // namespace
 
 std::vector<std::int64_t> sumset(const std::vector<Progression>& progressions) {
@@ -132,7 +128,7 @@ Coverage cover(const RootSet& roots, std::uint64_t done, std::uint64_t b2) {
   Coverage result{roots, b2, {}};
   for (const std::int64_t offset : sumset(RootSet::whole(step).without(roots).progressions())) {
     const std::int64_t residue = step / 2 + offset;
-    const std::int64_t first = residue - divideDown(residue - lowest, step) * step;
+    const std::int64_t first = lowest + ((residue - lowest) % step + step) % step;
     if (first > highest) continue;
     result.passes.push_back({std::uint64_t(first), std::uint64_t((highest - first) / step + 1)});
   }

@@ -53,8 +53,10 @@ private:
 
 }  // namespace
 
-Evaluator::Evaluator(Workspace& space, mpz_class unit)
-    : space_(space), unit_(std::move(unit)), growth_(space.engine.prepare(space.power(space.roots.primorial))) {}
+Evaluator::Evaluator(Workspace& space)
+    : space_(space), unit_(buildPolynomial(space)), growth_(space.engine.prepare(space.power(space.roots.primorial))) {
+  scalePolynomial(space, growth_);
+}
 
 mpz_class Evaluator::termExponent(std::uint64_t index) const {
   const mpz_class i = fromUint64(index);

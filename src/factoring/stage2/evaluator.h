@@ -13,8 +13,7 @@ namespace tyto {
 
 class Evaluator {
 public:
-  // The workspace holds the scaled polynomial, whose unit is x^unit.
-  Evaluator(Workspace& space, mpz_class unit);
+  explicit Evaluator(Workspace& space);  // builds and scales the polynomial there
 
   void startPass(const Pass& pass);
   // Evaluates the next points of the pass, and returns how many: 0 at its end.
@@ -36,8 +35,8 @@ private:
   mpz_class termExponent(std::uint64_t index) const;
 
   Workspace& space_;
-  const mpz_class unit_;
-  Multiplier growth_;  // x^D
+  const mpz_class unit_;  // C
+  Multiplier growth_;     // x^D
   Pass pass_;
   Residue term_, ratio_;  // g_i, and g_(i+1) / g_i
   std::uint64_t terms_ = 0;

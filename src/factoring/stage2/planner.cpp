@@ -51,8 +51,6 @@ double timePoint(Spectra& spectra, const StopFlag& stop) {
 
 }  // namespace
 
-double spareBitsFor(std::uint32_t roots) { return std::log2(roots + 1.0) / 4; }
-
 std::uint64_t slotsIn(std::uint64_t bytes, const Spectra& spectra) {
   return std::max(bytes / spectra.bytesPerSlot(), workingSlots(spectra)) - workingSlots(spectra);
 }

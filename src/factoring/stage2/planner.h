@@ -19,8 +19,6 @@ struct Stage2Plan {
   std::uint32_t slots() const { return length + roots.size() / 2 + 1; }
 };
 
-// Spare bits per word for the sums of products that a polynomial with this many roots makes.
-double spareBitsFor(std::uint32_t roots);
 // The slots that `bytes` leave beside the residues that stage 2 works with.
 std::uint64_t slotsIn(std::uint64_t bytes, const Spectra& spectra);
 std::uint64_t bytesFor(std::uint64_t slots, const Spectra& spectra);

@@ -100,15 +100,14 @@ mpz_class buildPolynomial(Workspace& space) {
   return unit;
 }
 
-void scalePolynomial(Workspace& space) {
+void scalePolynomial(Workspace& space, const Multiplier& toTheD) {
   Engine& engine = space.engine;
   {  // Ring slot j takes the quotient of the scales of j - 1 and j: x^((D/2)(2j - 1)).
-    const Multiplier step = engine.prepare(space.power(space.roots.primorial));
     Residue quotient = space.power(space.roots.primorial / 2);
     for (std::uint32_t j = 1; j <= space.degree; ++j) {
       space.poll();
       space.spectra.store(j, quotient);
-      engine.multiply(quotient, step);
+      engine.multiply(quotient, toTheD);
     }
   }
   Residue scale = space.one();

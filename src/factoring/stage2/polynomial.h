@@ -40,6 +40,6 @@ private:
 mpz_class buildPolynomial(Workspace& space);
 
 // Turns each f_j into h_j = f_j * x^((D/2)(n^2 - j^2)), which makes evaluation along a progression a convolution.
-void scalePolynomial(Workspace& space);
+void scalePolynomial(Workspace& space, const Multiplier& toTheD);  // x^D
 
 }  // namespace tyto

@@ -4,11 +4,7 @@
 
 #include <algorithm>
 
-#include "engine/mersenne.h"
-#include "engine/routines.h"
 #include "factoring/stage2/evaluator.h"
-#include "factoring/stage2/polynomial.h"
-#include "run/engine_recovery.h"
 
 namespace tyto {
 namespace {
@@ -64,14 +60,11 @@ struct Attempt {
   Attempt(std::unique_ptr<Spectra> pool, const Stage2Plan& plan, const Pm1State& state, Poll poll)
       : spectra(std::move(pool)),
         space(*spectra, plan, state.x, state.b1, std::move(poll)),
-        evaluator(space, buildPolynomial(space)),
-        accumulator(space, state.product) {
-    scalePolynomial(space);
-  }
+        accumulator(space, state.product) {}
 
   std::unique_ptr<Spectra> spectra;
   Workspace space;
-  Evaluator evaluator;
+  Evaluator evaluator{space};
   Accumulator accumulator;
 };
 
@@ -88,7 +81,6 @@ public:
                   .done = session.state.pointsDone,
                   .total = UINT64_MAX,  // until there is a plan
                   .res64 = low64(session.state.product)}},
-        recovery_(recovery),
         range_(range),
         memory_(memory) {}
 
@@ -97,9 +89,10 @@ public:
 private:
   void setUp() {
     const Pm1State& now = state();
-    std::unique_ptr<Spectra> spectra = recovery_.engine().spectra();
+    std::unique_ptr<Spectra> spectra = engine().spectra();
     const Stage2Planner planner{*spectra, slotsIn(memory_, *spectra), range_.pointCost};
-    const auto plan = now.rest ? planner.resume(*now.rest) : planner.plan(now.b2Covered(), range_.b2, range_.maxRoots);
+    const auto plan =
+        now.rest ? planner.resume(*now.rest) : planner.plan(now.b2Covered(), range_.b2, range_.expected.roots.size());
     if (!plan) throw NoPlanFits{};
     rest_ = now.rest ? now.rest->narrowed(plan->roots) : cover(plan->roots, now.b2Covered(), range_.b2);
     plannedBytes_ = bytesFor(plan->slots(), *spectra);
@@ -137,7 +130,7 @@ private:
     if (!inPass_) auditTerms();
   }
 
-  void auditTerms() { termsWrong_ |= !agree(recovery_.engine(), attempt_->evaluator.auditTerms()); }
+  void auditTerms() { termsWrong_ |= !agree(engine(), attempt_->evaluator.auditTerms()); }
 
   std::uint64_t stepsToCheck() const override { return values_ - used_; }
 
@@ -147,7 +140,7 @@ private:
     const Stopwatch timer;
     if (inPass_) auditTerms();
     product_ = attempt_->accumulator.checkedTotal();
-    const bool audited = agree(recovery_.engine(), attempt_->evaluator.auditValue());
+    const bool audited = agree(engine(), attempt_->evaluator.auditValue());
     auditSeconds_ = timer.seconds();
     if (termsWrong_ || !audited) return {"a value of stage 2 failed its audit"};
     return product_ ? Verdict{{}, low64(*product_)} : Verdict{"the two products of stage 2 differ"};
@@ -157,7 +150,7 @@ private:
     Pm1State& now = state();
     now.product = std::move(product_).value();
     now.productB2 = std::max(now.productB2, rest_.b2);
-    now.words = recovery_.engine().words();
+    now.words = engine().words();
     now.pointsDone = pacer().done();
     now.rest = rest_;
     if (rest_.passes.empty()) now.finishRange(rest_.b2);
@@ -166,7 +159,6 @@ private:
   void reject() override { attempt_.reset(); }
   bool needless() override { return range_.needless(); }
 
-  EngineRecovery& recovery_;
   const Stage2Range& range_;
   const std::uint64_t memory_;
   std::uint64_t plannedBytes_ = 0;
@@ -180,16 +172,17 @@ private:
 
 }  // namespace
 
-EngineRequest stage2Request(std::uint32_t exponent, std::uint32_t roots, double cost) {
+// The spare bits are for a value, which is a sum of 2n + 1 products.
+EngineRequest stage2Request(std::uint32_t exponent, const Stage2Plan& expected) {
   return {.exponent = exponent,
-          .spareBits = spareBitsFor(roots),
+          .spareBits = std::log2(expected.roots.size() + 1.0) / 4,
           .workload = Workload::multiply,
-          .squarings = static_cast<std::uint64_t>(cost) + 1};
+          .squarings = static_cast<std::uint64_t>(expected.cost) + 1};
 }
 
 bool runStage2(Pm1Session& session, const Stage2Range& range) {
   const std::uint32_t p = session.state.exponent;
-  EngineRecovery recovery{session.context, stage2Request(p, range.maxRoots, range.cost), session.saves.names().folder};
+  EngineRecovery recovery{session.context, stage2Request(p, range.expected), session.saves.names().folder};
   for (std::uint64_t memory = session.context.backend.freeMemory();;) {
     Stage2Run run{session, recovery, range, memory};
     try {

@@ -1,9 +1,8 @@
 #include "factoring/trial/divisors.h"
 
-#include <algorithm>
-
 #include "engine/mersenne.h"
 #include "engine/trial_search.h"
+#include "factoring/split.h"
 
 namespace tyto {
 namespace {
@@ -26,18 +25,7 @@ mpz_class properDivisor(const mpz_class& composite, std::uint32_t exponent) {
 }  // namespace
 
 std::vector<mpz_class> primesOfDivisor(const mpz_class& divisor, std::uint32_t exponent) {
-  std::vector<mpz_class> primes, left{divisor};
-  while (!left.empty()) {
-    const mpz_class part = left.back();
-    left.pop_back();
-    if (mpz_probab_prime_p(part.get_mpz_t(), 25) != 0) {
-      primes.push_back(part);
-    } else {
-      left.push_back(properDivisor(part, exponent));
-      left.emplace_back(part / left.back());
-    }
-  }
-  std::ranges::sort(primes);
+  auto primes = splitIntoPrimes(divisor, [&](const mpz_class& part) { return properDivisor(part, exponent); });
   if (primes.size() > 1 && bitLength(primes.front()) <= hostTrialBits) return {};
   return primes;
 }

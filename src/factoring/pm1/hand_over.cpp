@@ -1,9 +1,9 @@
-#include "factoring/pm1/foreign_stage1.h"
+#include "factoring/pm1/hand_over.h"
 
 #include "engine/gmp_engine.h"
 #include "engine/mersenne.h"
 #include "engine/routines.h"
-#include "factoring/pm1/pm1.h"
+#include "factoring/pm1/stage1.h"
 #include "factoring/smooth_exponent.h"
 #include "formats/prime95_save.h"
 #include "support/detached.h"
@@ -48,6 +48,21 @@ mpz_class withKnownFactors(const ResumeLine& line) {
   return reduce(line.x + cofactor * ((there - line.x) * inverse % known), line.exponent);
 }
 
+// Modulo every factor of M, some base to a multiple of E(B1).
+mpz_class completeResidue(const ForeignStage1& stage1, const StopFlag& stop) {
+  ResumeLine line = stage1.line;
+  if (!stage1.hasTwoP) {
+    GmpEngine engine{line.exponent};
+    Residue x = engine.load(line.x);
+    power(engine, x, 2 * std::uint64_t{line.exponent}, &stop);
+    line.x = engine.read(x);
+  }
+  if (line.x % (mersenne(line.exponent) / productOf(line.knownFactors)) < 2) {
+    throw InputError{"the imported stage 1 comes to 0 or 1, as from a base that is a power of 2; run it anew"};
+  }
+  return line.knownFactors.empty() ? line.x : await(startDetached([line] { return withKnownFactors(line); }), stop);
+}
+
 }  // namespace
 
 std::optional<ForeignStage1> findForeignStage1(const std::filesystem::path& source, std::uint32_t exponent) {
@@ -70,18 +85,20 @@ std::optional<ForeignStage1> findForeignStage1(const std::filesystem::path& sour
   return found;
 }
 
-mpz_class completeResidue(const ForeignStage1& stage1, const StopFlag& stop) {
-  ResumeLine line = stage1.line;
-  if (!stage1.hasTwoP) {
-    GmpEngine engine{line.exponent};
-    Residue x = engine.load(line.x);
-    power(engine, x, 2 * std::uint64_t{line.exponent}, &stop);
-    line.x = engine.read(x);
-  }
-  if (line.x % (mersenne(line.exponent) / productOf(line.knownFactors)) < 2) {
-    throw InputError{"the imported stage 1 comes to 0 or 1, as from a base that is a power of 2; run it anew"};
-  }
-  return line.knownFactors.empty() ? line.x : await(startDetached([line] { return withKnownFactors(line); }), stop);
+void importStage1(Pm1Session& session, const ForeignStage1& stage1) {
+  Pm1State& state = session.state;
+  const std::uint64_t b1 = stage1.line.b1;
+  if (stage1Cost({.b1 = b1}, state.wanted.b1) >= stage1Cost(state, state.wanted.b1)) return;
+  state.finishStage1(b1, completeResidue(stage1, session.context.stop));
+  state.base = stage1.line.base;
+  session.save();
+  session.context.log.print("{} P-1 goes on from the imported stage 1 with B1={}", state.exponent, b1);
+}
+
+void exportStage1(const Pm1Session& session, const Pm1Job& job) {
+  const Pm1State& state = session.state;
+  const ResumeLine line{job.exponent, job.knownFactors, {}, state.b1, state.x, state.base};
+  appendResumeLines(job.exportFile, {line}, session.context.stop);
 }
 
 }  // namespace tyto
