@@ -46,8 +46,9 @@
 //   BUILT_IN_WEIGHTS   a list of the 32-bit words of the first `WeightRecord`s, or 0 to read them from their buffer
 //
 // The work
-//   ONLY_SQUARES       the kernel is for the middle of a run of squarings, and ignores its mode
-//   FIXED_MODE         the one `TailMode` that the kernel is built for, or 0
+//   ONLY_SQUARES       the kernel is for the middle of a run, and ignores its mode
+//   BATCHED            the kernel works on the slots of a batch
+//   FIXED_MODE         the one `TailMode` or `CarryMode` that the kernel is built for, or 0
 //   TRIPLES            a step may multiply by 3
 //   LATE_TRIPLE        the receiver of a carry triples it, since the tripled carry would not fit CARRY_BITS
 //   SUBTRACTS          a step may subtract a power of two
@@ -57,6 +58,7 @@
 //
 // Traffic
 //   SHUTTLE_AT         where the carry shuttle starts in the control buffer
+//   SHUTTLE_STRIDE     in a batch, the distance between the acks and shuttles of two residues
 //   SHUTTLE_ROWS       its rows, one for each job of the carry pass unless they are used again in a ring
 //   WARP_SYNC          the set of passes whose inner stages wait only for their own warps
 //   SWIZZLE            the set of passes whose tiles have no padding
@@ -104,6 +106,11 @@ enum TailMode {
   TIMES_PARTNER = 32,  // by the spectrum of the lines `partner`; MULTIPLY then applies to the partner
   KEEP_SPECTRUM = 64   // the first half of TIMES_PARTNER, which the kernel sets itself
 };
+
+// A product of a batch has a sum of two slots on either side. Its result among the values is the product, and among the
+// multipliers the operand's spectrum. With SQUARE in its mode the operand stands for the first multiplier.
+enum ProductSlot { FIRST_SLOT, SECOND_SLOT, RESULT_SLOT, PRODUCT_MODE };
+enum { NO_BATCH_SLOT = 0xffff, OPERAND_SUBTRACTS = 128, FACTOR_SUBTRACTS = 256 };
 
 // What a job asks the cache to fetch.
 enum Prefetch {

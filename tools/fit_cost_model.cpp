@@ -3,7 +3,8 @@
 //   fit_cost_model tools/timings.tsv src/tune/cost_constants.inc   rewrites the constants, and reports on the fit
 //   fit_cost_model tools/timings.tsv COUNT                         lists each case's best plans that are untimed
 //
-// A case is the rows with one exponent, number of workers, limit, field and PTX. An untimed row starts a new one.
+// A case is the rows with one exponent, number of workers and of members, limit, field and PTX. An untimed row starts a
+// new one.
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -50,8 +51,7 @@ std::vector<Case> readCases(const std::filesystem::path& file) {
 }
 
 double logError(const Case& known, const TimingRow& row, const CostConstants& constants) {
-  return std::log(CostModel{known.device, row.exponent, row.workers, constants}.seconds(row.plan) * 1e6 /
-                  row.microseconds);
+  return std::log(CostModel{known.device, row.request(), constants}.seconds(row.plan) * 1e6 / row.microseconds);
 }
 
 // What matters is the order within a case, and above all that no slow plan looks fast nor a fast one slow.
@@ -106,7 +106,7 @@ CostConstants fit(const std::vector<Case>& cases) {
 }
 
 void report(const std::vector<Case>& cases, const CostConstants& constants) {
-  fmt::print("exponent\tworkers\tKiB\tPTX\tfield\tplans\tbest us\tits rank\tfirst pick, us\tmodel, us\n");
+  fmt::print("exponent\tworkers\tmembers\tKiB\tPTX\tfield\tplans\tbest us\tits rank\tfirst pick, us\tmodel, us\n");
   for (const Case& known : cases) {
     if (known.timed.empty()) continue;
     std::vector<double> estimates;
@@ -114,8 +114,8 @@ void report(const std::vector<Case>& cases, const CostConstants& constants) {
       estimates.push_back(row.microseconds * std::exp(logError(known, row, constants)));
     const auto pick = std::min_element(estimates.begin(), estimates.end());
     const TimingRow& best = known.timed.front();
-    fmt::print("{}\t{}\t{}\t{}\t{}\t{}\t{:.2f}\t{}\t{:.2f}\t{:.2f}\n", best.exponent, best.workers, best.localKib,
-               best.plan.ptx, best.plan.field->name, estimates.size(), best.microseconds,
+    fmt::print("{}\t{}\t{}\t{}\t{}\t{}\t{}\t{:.4g}\t{}\t{:.4g}\t{:.4g}\n", best.exponent, best.workers, best.members,
+               best.localKib, best.plan.ptx, best.plan.field->name, estimates.size(), best.microseconds,
                1 + std::count_if(estimates.begin(), estimates.end(), [&](double e) { return e < estimates[0]; }),
                known.timed[pick - estimates.begin()].microseconds, *pick);
   }
@@ -133,8 +133,7 @@ void rewrite(const std::filesystem::path& file, const CostConstants& constants) 
 void propose(const Case& known, std::size_t count) {
   TimingRow row = known.first;
   row.microseconds = 0;
-  for (const Candidate& candidate :
-       shortlist(known.device, *row.plan.field, {.exponent = row.exponent, .sharers = row.workers}, count)) {
+  for (const Candidate& candidate : shortlist(known.device, *row.plan.field, row.request(), count)) {
     row.plan = candidate.plan;
     row.plan.specialise = forExponent;
     const auto same = [&](TimingRow other) {

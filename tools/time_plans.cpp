@@ -30,7 +30,7 @@ void timeRows(const std::filesystem::path& cacheFolder) {
   if (std::cin.peek() == EOF) fmt::print("# {}\n", capabilities.text());
   for (std::string line; std::getline(std::cin, line);) {
     TimingRow row = TimingRow::parse(line);
-    TuningJob job{.exponent = row.exponent, .workers = row.workers, .plans = {row.plan}, .triesVariants = false};
+    TuningJob job{.request = row.request(), .plans = {row.plan}, .triesVariants = false};
     job.lockPath = findings.lockPath();
     job.isQuiet = [&] { return probes.isQuiet(capabilities.fp32Rate); };
     const auto tuned = findFastest(device, row.limited(capabilities), job, stop);

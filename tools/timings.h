@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "engine/backend.h"
 #include "support/errors.h"
 #include "support/text.h"
 #include "transform/plan.h"
@@ -15,6 +16,7 @@ namespace tyto {
 struct TimingRow {
   std::uint32_t exponent = 0;
   unsigned workers = 1;
+  std::uint32_t members = 0;   // of a batch; 0 for squarings
   std::uint32_t localKib = 0;  // as -use LOCAL; 0 for no limit
   Plan plan;
   double microseconds = 0;  // 0 until it is timed
@@ -22,20 +24,30 @@ struct TimingRow {
   static TimingRow parse(std::string_view line) {
     const auto fields = split(line, '\t');
     const auto number = [&](std::size_t i) {
-      const auto value = fields.size() == 5 ? parseReal(fields[i]) : std::nullopt;
-      if (!value) throw InputError{fmt::format("'{}' is not: exponent, workers, KiB, plan, microseconds", line)};
+      const auto value = fields.size() == 6 ? parseReal(fields[i]) : std::nullopt;
+      if (!value)
+        throw InputError{fmt::format("'{}' is not: exponent, workers, members, KiB, plan, microseconds", line)};
       return *value;
     };
     const auto whole = [&](std::size_t i) { return static_cast<std::uint32_t>(number(i)); };
-    return {whole(0), whole(1), whole(2), parsePlan(fields[3]), number(4)};
+    return {whole(0), whole(1), whole(2), whole(3), parsePlan(fields[4]), number(5)};
   }
   std::string text() const {
-    return fmt::format("{}\t{}\t{}\t{}\t{:.2f}", exponent, workers, localKib, plan.text(), microseconds);
+    return fmt::format("{}\t{}\t{}\t{}\t{}\t{:.4g}", exponent, workers, members, localKib, plan.text(), microseconds);
   }
 
   // The rows of a case compete with one another.
   std::string caseName() const {
-    return fmt::format("{} {} {} {} {:10}", plan.field->name, localKib, plan.ptx, workers, exponent);
+    return fmt::format("{} {} {} {} {} {:10}", members, plan.field->name, localKib, plan.ptx, workers, exponent);
+  }
+
+  EngineRequest request() const {
+    if (members == 0) return {.exponent = exponent, .sharers = workers};
+    return {.exponent = exponent,
+            .spareBits = batchSpareBits + 0.1,
+            .workload = Workload::batch,
+            .sharers = workers,
+            .members = members};
   }
 
   Capabilities limited(Capabilities device) const {

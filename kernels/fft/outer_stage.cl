@@ -12,7 +12,7 @@ FN uint outerRounds(Pass pass) { return roundedUp(outerButterflies(pass), THREAD
 // A tile in one slice leaves nothing in registers, and takes its rounds one by one to keep the code short.
 FN uint roundsAtOnce(Pass pass) { return slicesOf(pass) > 1 ? outerRounds(pass) : 1; }
 
-#define FOR_EACH_BATCH(first, job)                                                \
+#define FOR_EACH_SWEEP(first, job)                                                \
   NO_UNROLL for (uint done = 0, first = (job).me; done < outerRounds((job).pass); \
                  done += roundsAtOnce((job).pass), first += THREADS)
 #define FOR_EACH_ROUND(b, queue, job, first)                                            \
@@ -39,20 +39,30 @@ FN void readOuterPoints(TileJob job, global const uchar* in, uint first, bool ea
   }
 }
 
-FN void loadTile(TileJob job, global const uchar* in, HeldPoints held) {
+FN void addOuterPoints(TileJob job, Addend addend, uint first, HeldPoints held) {
+  FOR_EACH_HELD (b, queue, job, first) {
+    UNROLL for (uint r = 0; r < radixOf(job.pass, 0); ++r) {
+      held[queue + r] =
+          plusAddend(held[queue + r], addend, outerPoint(job.pass, job.tile, outerButterfly(job.pass, b), r));
+    }
+  }
+}
+
+FN void loadTile(TileJob job, global const uchar* in, Addend addend, HeldPoints held) {
   const Pass pass = job.pass;
   const uint radix = radixOf(pass, 0);
   // The wait has a barrier, which some compilers cannot have in the loop below.
-  const bool oneBatch = roundsAtOnce(pass) == outerRounds(pass);
-  if (oneBatch) readOuterPoints(job, in, job.me, true, held);
+  const bool oneSweep = roundsAtOnce(pass) == outerRounds(pass);
+  if (oneSweep) readOuterPoints(job, in, job.me, true, held);
   // With nothing early to load, the registers are free to make the twiddles meanwhile.
   const bool twiddlesFirst = job.resident.stays && outerRounds(pass) == 1 && earlyJobsOf(1 - pass) == 0;
   InputTwiddles w;
   if (twiddlesFirst) outerTwiddles(&w, job, min(job.me, outerButterflies(pass) - 1));
   awaitPreviousPass(job.resident, job.me);
-  FOR_EACH_BATCH (first, job) {
-    if (!oneBatch) readOuterPoints(job, in, first, true, held);
+  FOR_EACH_SWEEP (first, job) {
+    if (!oneSweep) readOuterPoints(job, in, first, true, held);
     readOuterPoints(job, in, first, false, held);
+    if (BATCHED && addend.data != 0) addOuterPoints(job, addend, first, held);
     FOR_EACH_HELD (b, queue, job, first) {
       const Outer at = outerButterfly(pass, b);
       Elem* u = held + queue;
@@ -84,7 +94,7 @@ FN void swapSlices(TileJob job, HeldPoints held) {
 FN void storeTile(TileJob job, global uchar* out, const HeldPoints held) {
   const Pass pass = job.pass;
   const uint radix = radixOf(pass, 0), parts = partsInSlice(pass), inRegisters = queueLength(pass) - parts;
-  FOR_EACH_BATCH (first, job) {
+  FOR_EACH_SWEEP (first, job) {
     FOR_EACH_HELD (b, queue, job, first) {
       const Outer at = outerButterfly(pass, b);
       Elem u[MAX_RADIX];

@@ -19,6 +19,7 @@ FN Elem sub(Elem a, Elem b) { return (Elem)(realSub(a.re, b.re), realSub(a.im, b
 FN Elem neg(Elem a) { return (Elem)(realNeg(a.re), realNeg(a.im)); }
 FN Elem conjugate(Elem a) { return (Elem)(a.re, realNeg(a.im)); }
 FN Elem conjugateIf(Elem a, bool condition) { return (Elem)(a.re, realNegIf(a.im, condition)); }
+FN Elem negIf(Elem a, bool condition) { return (Elem)(realNegIf(a.re, condition), realNegIf(a.im, condition)); }
 FN Elem partialReduce(Elem a) { return (Elem)(realPartialReduce(a.re), realPartialReduce(a.im)); }
 FN Elem toFactor(Elem a) { return (Elem)(realToFactor(a.re), realToFactor(a.im)); }
 FN Elem fromFactor(Elem a) { return (Elem)(realFromFactor(a.re), realFromFactor(a.im)); }
@@ -50,6 +51,11 @@ FN Elem scaleAdd(Elem a, Real factor, Elem c) {
 
 // ab + c, in four multiply-adds.
 FN Elem fusedMulAdd(Elem a, Elem b, Elem c) { return scaleAdd(neg(mulMinusI(a)), b.im, scaleAdd(a, b.re, c)); }
+
+// ab - c, for arguments of bound 1.
+FN Elem mulLess(Elem a, Elem b, Elem c) {
+  return HAS_FP64 ? fusedMulAdd(a, b, neg(c)) : partialReduce(sub(mul(a, toFactor(b)), c));
+}
 
 // a^2 and a^2 - c, for arguments of bound 1.
 FN Elem square(Elem a) {

@@ -80,3 +80,14 @@ FN void writeData(global uchar* data, Address at, Elem a, bool staysInCache) {
   streamOut16(data + wideByte(at), wideBits(a), staysInCache);
   if (HAS_NARROW) streamOut8(data + narrowByte(at), narrowBits(a), staysInCache);
 }
+
+// The second term of a sum that is formed as it is read.
+typedef struct {
+  global const uchar* data;  // or 0
+  bool subtracts;
+} Addend;
+
+// Gives bound 2.
+FN Elem plusAddend(Elem a, Addend addend, Address at) {
+  return add(partialReduce(a), negIf(partialReduce(readData(addend.data, at)), addend.subtracts));
+}

@@ -10,6 +10,7 @@ typedef struct {
   global uchar* out;
   CarryWork carry;  // only the job's own pass's work counts
   TailWork tail;
+  Addend addend;  // to `in`
 } Work;
 
 // Of a group that stays. Work-item 0 has the tickets to wait for.
@@ -31,7 +32,7 @@ FN void runJob(TileJob job, Work* work) {
   if (job.hints.prefetch & PREFETCH_LINE_TABLES)
     prefetchLineTables(job, pairRecord(work->carry.weights, job.tile * CARRY_PAIRS));
   HeldPoints held;
-  if (inward) loadTile(job, work->in, held);
+  if (inward) loadTile(job, work->in, work->addend, held);
   if (mustWait && PTX) awaitAck(shuttle, SHUTTLE_ROWS - job.me);
 
   NO_UNROLL for (job.slice = 0; job.slice < slicesOf(job.pass); ++job.slice) {

@@ -12,6 +12,7 @@ typedef struct {
   uint firstLane;              // of the job, in that buffer
   global const uchar* factor;  // a whole spectrum, job after job
   Elem* kept;                  // the work-item's own lanes
+  Addend addend;               // to the factor
 } TailWork;
 
 typedef Elem Sides[2][MAX_INNER_RADIX];
@@ -21,17 +22,25 @@ FN Address laneOf(TileJob job, uint firstLane, uint b, uint side, uint r) {
   return (Address){firstLane + (2 * r + side) * TAIL_PAIRS * innerBlocks(TAIL_PASS) + inTile, 0};
 }
 
-// A square needs no s: each side becomes its own square less (1 + X) (a - b)^2 / 4. Output r is at X = x times a root.
-FN void squareSides(Sides u, Elem quarterX) {
+// A product needs no s: each side of u is multiplied by the same side of f, less (1 + X) / 4 times the product of the
+// differences of their sides. Output r is at X = x times a root. A square ignores f.
+FN void multiplySides(Sides u, Sides f, bool squares, Elem quarterX) {
   const uint radix = innerRadix(TAIL_PASS);
   UNROLL for (uint r = 0; r < radix; ++r) {
     const Elem a = partialReduce(u[0][r]), b = partialReduce(u[1][r]);
+    const Elem c = partialReduce(f[0][r]), d = partialReduce(f[1][r]);
     Elem quarterSum = mulRoot(quarterX, 2 * radix, 2 * r);
     quarterSum.re = realAdd(quarterSum.re, realFromFactor(scalar(SCALAR_QUARTER)));
-    const Elem less = mul(square(partialReduce(sub(a, b))), toFactor(partialReduce(quarterSum)));
-    u[0][r] = squareLess(a, less);
-    u[1][r] = squareLess(b, less);
+    const Elem difference = partialReduce(sub(a, b));
+    const Elem less = mul(squares ? square(difference) : mul(difference, toFactor(partialReduce(sub(c, d)))),
+                          toFactor(partialReduce(quarterSum)));
+    u[0][r] = squares ? squareLess(a, less) : mulLess(a, c, less);
+    u[1][r] = squares ? squareLess(b, less) : mulLess(b, d, less);
   }
+}
+
+FN Elem quarterOfPoint(TileJob job, uint b, const InputTwiddles* w) {
+  return mul(fromFactor(w->powers[1]), readLineTable(job, b % TAIL_PAIRS, LINE_ROOTS, 0));
 }
 
 // Half of s, or of its inverse, for output 0 of inner butterfly b.
@@ -85,6 +94,23 @@ FN void workOnSpectrum(TileJob job, const TailWork* work, uint b, Sides u, Elem*
   if (work->mode & TO_PRODUCT) changeBasis(job, b, u, true);
 }
 
+// The multipliers of a batch are the sides as they are.
+FN void workInBatch(TileJob job, const TailWork* work, uint b, Sides u, const InputTwiddles* w) {
+  const uint firstLane = job.tile * tailTileElems();
+  Sides f;
+  FOR_EACH_LANE (side, r) f[side][r] = u[side][r];
+  if (work->mode & MULTIPLY) {
+    FOR_EACH_LANE (side, r) f[side][r] = readData(work->factor, laneOf(job, firstLane, b, side, r));
+  }
+  if (work->addend.data != 0) {
+    FOR_EACH_LANE (side, r) f[side][r] = plusAddend(f[side][r], work->addend, laneOf(job, firstLane, b, side, r));
+  }
+  if (work->mode & TO_SPECTRUM) {
+    FOR_EACH_LANE (side, r) writeData(work->spectrum, laneOf(job, firstLane, b, side, r), u[side][r], true);
+  }
+  multiplySides(u, f, false, quarterOfPoint(job, b, w));
+}
+
 FN void tailInnerStage(TileJob job, const TailWork* work) {
   const ButterflyRange range = innerButterflies(job);
   FOR_EACH_BUTTERFLY (b, range) {
@@ -95,8 +121,10 @@ FN void tailInnerStage(TileJob job, const TailWork* work) {
       innerStageInward(job, b, 0, &w, u[0]);
       innerStageInward(job, b, 1, &w, u[1]);
     }
-    if (ONLY_SQUARES) {
-      squareSides(u, mul(fromFactor(w.powers[1]), readLineTable(job, b % TAIL_PAIRS, LINE_ROOTS, 0)));
+    if (BATCHED) {
+      workInBatch(job, work, b, u, &w);
+    } else if (ONLY_SQUARES) {
+      multiplySides(u, u, true, quarterOfPoint(job, b, &w));
     } else {
       workOnSpectrum(job, work, b, u, work->kept + (job.slice * range.rounds + round) * 2 * innerRadix(TAIL_PASS));
     }

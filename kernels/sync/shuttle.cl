@@ -17,6 +17,7 @@ typedef struct {
   global uint* control;
   uint job;
   uint serial;  // of the pass: never 0, nor that of the pass before
+  uint offset;  // in a batch, of this residue's acks and shuttle
 } Shuttle;
 
 // A short carry is offset by VALID_BIT. A long one travels in two planes, as 31 bits each with that bit set.
@@ -27,15 +28,18 @@ typedef struct {
 
 // For the quad at `place` in a pair of lines.
 FN global uint* shuttleWord(Shuttle shuttle, uint job, uint pair, uint place) {
-  return shuttle.control + SHUTTLE_AT + ((job % SHUTTLE_ROWS * CARRY_PAIRS + pair) * lengthOf(CARRY_PASS) + place);
+  return shuttle.control + SHUTTLE_AT +
+         (shuttle.offset + (job % SHUTTLE_ROWS * CARRY_PAIRS + pair) * lengthOf(CARRY_PASS) + place);
 }
 
 // A job's ack says that it has read its tile and its carries. One work-item posts it, after a barrier.
-FN void postAck(Shuttle shuttle) { storeRelaxed(shuttle.control + ACKS + shuttle.job, shuttle.serial); }
+FN void postAck(Shuttle shuttle) {
+  storeRelaxed(shuttle.control + ACKS + (shuttle.offset + shuttle.job), shuttle.serial);
+}
 
 // Of the job that many before this one.
 FN bool hasAck(Shuttle shuttle, uint back) {
-  return loadRelaxed(shuttle.control + ACKS + (shuttle.job - back)) == shuttle.serial;
+  return loadRelaxed(shuttle.control + ACKS + (shuttle.offset + shuttle.job - back)) == shuttle.serial;
 }
 FN void awaitAck(Shuttle shuttle, uint back) {
   for (uint turns = 0; !hasAck(shuttle, back) && keepWaiting(shuttle.control, &turns);) {

@@ -14,6 +14,7 @@ namespace {
 
 // Below this a whole test on the host takes less time than building kernels; below the other, no transform fits.
 constexpr std::uint32_t smallestWorthKernels = 50000, smallestWithKernels = 4000;
+constexpr std::uint32_t smallestInBatches = 10000;
 
 // Where every squaring is watched, the rare large round-offs that a sample would miss count too.
 constexpr double watchedSpareBits = 0.1;
@@ -32,6 +33,7 @@ public:
     searches_.releaseIdle();
     EngineRequest request = asked;
     if (request.workload == Workload::squareLessTwo) request.spareBits += watchedSpareBits;
+    if (request.workload == Workload::batch) request.spareBits += batchSpareBits + watchedSpareBits;
     std::string failure;
     if (const auto plan = request.cautious ? std::nullopt : planner_.choose(request)) {
       if (auto engine = checkedEngine(*plan, request, failure)) return engine;
@@ -88,7 +90,9 @@ public:
 
 private:
   bool usesKernels(const EngineRequest& request) const {
-    return request.exponent >= (planner_.overrides().namesTransform() ? smallestWithKernels : smallestWorthKernels);
+    if (planner_.overrides().namesTransform()) return request.exponent >= smallestWithKernels;
+    const bool batched = request.workload == Workload::batch && device_->info().gpu;
+    return request.exponent >= (batched ? smallestInBatches : smallestWorthKernels);
   }
 
   // Nothing, and the reason in `failure`, if the plan's kernels cannot be built, run or trusted.

@@ -1,6 +1,7 @@
 #include "gpu/planner.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "support/stopwatch.h"
@@ -84,8 +85,12 @@ std::optional<Plan> Planner::overridden(const Plan& plan) {
 }
 
 std::string Planner::keyOf(const EngineRequest& request) const {
-  return fmt::format("{}/{}/{}/{:.1f}/{}", request.workload == Workload::multiply ? "products" : "plan",
-                     overrides_.text(), request.minWords, request.spareBits, request.sharers);
+  const std::string kind = request.workload == Workload::batch
+                               ? fmt::format("batch{}", std::bit_width(request.members) / 3)
+                           : request.workload == Workload::multiply ? "products"
+                                                                    : "plan";
+  return fmt::format("{}/{}/{}/{:.1f}/{}", kind, overrides_.text(), request.minWords, request.spareBits,
+                     request.sharers);
 }
 
 std::optional<Plan> Planner::recall(TuningCache& from, const EngineRequest& request) {
@@ -125,7 +130,7 @@ std::optional<Plan> Planner::modelled(const EngineRequest& request) {
 double Planner::taskSeconds(const EngineRequest& request, const Plan& plan) {
   const std::uint64_t squarings = request.squarings != 0 ? request.squarings : request.exponent;
   return static_cast<double>(std::min(squarings, options_.iterationLimit.value_or(squarings))) *
-         CostModel{capabilities(), request.exponent, request.sharers}.seconds(plan) * request.sharers;
+         CostModel{capabilities(), request}.seconds(plan) * request.sharers;
 }
 
 bool Planner::paysToTune(const EngineRequest& request, double seconds) const {
@@ -141,7 +146,7 @@ std::optional<Plan> Planner::tune(const EngineRequest& request, double seconds) 
   const std::lock_guard lock{tuning_};
   if (auto meanwhile = exhaustive ? std::nullopt : recallTuned(request)) return meanwhile;
   const std::size_t count = exhaustive ? exhaustivePlans : quickPlans;
-  TuningJob job{.exponent = request.exponent, .workers = request.sharers, .plans = {}};
+  TuningJob job{.request = request, .plans = {}};
   for (Candidate& candidate : candidates(request, count)) {
     candidate.plan.specialise = specialisationFor(seconds);
     if (job.plans.size() < count) job.plans.push_back(candidate.plan);

@@ -31,6 +31,9 @@ constexpr std::uint32_t exactOddOrder = 9 * 7 * 11;
 std::span<const Field> allFields();
 const Field* findField(std::string_view name);  // null if there is none
 
+// For each word, what a product needs beyond a square if both of its sides are sums of two residues.
+constexpr double batchSpareBits = 0.5;
+
 // Below this, a carry could outlast the four words that absorb it.
 double minBitsPerWord(std::uint32_t words);
 

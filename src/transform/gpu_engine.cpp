@@ -1,6 +1,7 @@
 #include "transform/gpu_engine.h"
 
 #include "engine/mersenne.h"
+#include "transform/gpu_batch.h"
 #include "transform/gpu_spectra.h"
 
 namespace tyto {
@@ -117,5 +118,10 @@ void GpuEngine::multiply(Residue& x, const Multiplier& y) {
 }
 
 std::unique_ptr<Spectra> GpuEngine::spectra() { return std::make_unique<GpuSpectra>(*this, localBytes_); }
+
+std::unique_ptr<Batch> GpuEngine::batch() {
+  if (!transform_.programs().texts().runsBatches()) return Engine::batch();
+  return std::make_unique<GpuBatch>(transform_);
+}
 
 }  // namespace tyto

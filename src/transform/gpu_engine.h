@@ -34,6 +34,7 @@ public:
   Transform& transform() { return transform_; }
   Health health() override { return transform_.health(); }
   std::unique_ptr<Spectra> spectra() override;
+  std::unique_ptr<Batch> batch() override;
 
 private:
   friend class GpuSpectra;

@@ -108,9 +108,10 @@ struct Plan {
   // The control buffer, in 32-bit words.
   std::uint32_t shuttleRows() const { return carryRing < 2 ? carryJobs() : std::min(carryRing, carryJobs()); }
   std::uint32_t shuttleAt() const { return roundsOf(contract::ACKS + carryJobs(), 32) * 32; }
-  std::size_t controlWords() const {
-    return shuttleAt() + (fusion == waitFree ? 0 : 2 * shuttleRows() * carryPairs * width());
+  std::uint32_t shuttleStride() const {
+    return shuttleAt() - contract::ACKS + (fusion == waitFree ? 0 : 2 * shuttleRows() * carryPairs * width());
   }
+  std::size_t controlWords(std::size_t residues) const { return contract::ACKS + residues * shuttleStride(); }
   std::uint64_t residueBytes() const { return std::uint64_t{2} * rows() * height() * field->elemBytes(); }
   // What a group of that pass takes, in whichever kernel does it.
   std::uint32_t localBytes(const PassShape& pass) const;

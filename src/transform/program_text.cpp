@@ -16,13 +16,16 @@ const std::map<std::uint32_t, const char*> fixedTailNames{
     {contract::FROM_SPECTRUM | contract::TO_PRODUCT, "from spectrum"},
     {contract::TIMES_PARTNER | contract::TO_PRODUCT, "product"}};
 
-bool isTail(ProgramKind kind) { return kind == genericTail || kind == squaringTail || kind == fixedTail; }
+bool isTail(ProgramKind kind) {
+  return kind == genericTail || kind == squaringTail || kind == fixedTail || kind == batchTail;
+}
 bool hasTile(ProgramKind kind) { return kind != words && kind != middle; }
 
 std::string fileOf(ProgramKind kind) {
   if (kind == words) return "passes/words.cl";
   if (kind == middle) return "passes/transpose.cl";
   if (kind == many) return "passes/square_many.cl";
+  if (kind == batchTail) return "passes/tail_batch.cl";
   return isTail(kind) ? "passes/tail_fused.cl" : "passes/carry_fused.cl";
 }
 
@@ -60,6 +63,8 @@ bool ProgramTexts::hasFixedTail(std::uint32_t mode) const {
 }
 
 std::vector<ProgramId> ProgramTexts::ofRuns() const {
+  if (runsBatches() && plan_.fusion != waitFree) return {{batchTail}, {batchCarry}};
+  if (runsBatches()) return {{batchTail}, {batchCarry, contract::TO_WORDS}, {batchCarry, contract::FROM_WORDS}};
   std::vector<ProgramId> ids{{genericCarry}, {genericTail}};
   if (specialisesSquarings()) {
     ids = plan_.fusion == manyPerLaunch ? std::vector<ProgramId>{{many}}
@@ -72,7 +77,7 @@ std::vector<ProgramId> ProgramTexts::ofRuns() const {
 std::vector<ProgramId> ProgramTexts::ofTask() const {
   std::vector<ProgramId> ids = ofRuns();
   ids.push_back({words});
-  if (specialisesSquarings()) ids.insert(ids.end(), {{genericCarry}, {genericTail}});
+  if (specialisesSquarings() || runsBatches()) ids.insert(ids.end(), {{genericCarry}, {genericTail}});
   if (specialisesProducts()) {
     ids.insert(ids.end(), {{carry, 0}, {carry, 1}});
     for (const auto& fixed : fixedTailNames) ids.push_back({fixedTail, fixed.first});
@@ -98,6 +103,7 @@ void ProgramTexts::defineShape(Defines& defines, ProgramId id) const {
   const std::size_t inner = tailPass.innerStage();
   defines.set("KEPT_ELEMS", tailPass.slices * tailPass.rounds(inner) * tailPass.points(inner));
   defines.setUnsigned("SHUTTLE_AT", plan_.shuttleAt());
+  defines.setUnsigned("SHUTTLE_STRIDE", plan_.shuttleStride());
   defines.setUnsigned("SHUTTLE_ROWS", plan_.shuttleRows());
   defines.set("LINE_STAGES", std::min(plan_.lineStages, 2U));
   defines.set("DERIVE", plan_.derive);
@@ -118,26 +124,28 @@ void ProgramTexts::defineShape(Defines& defines, ProgramId id) const {
 // Only the specialised carries depend on the workload and the size of the words, so that one cached build of each of
 // the others serves every task.
 void ProgramTexts::defineWork(Defines& defines, ProgramId id) const {
-  const bool specialised = id.kind == carry || id.kind == many;
+  const bool specialised = id.kind == carry || id.kind == many || id.kind == batchCarry;
   const bool triples = !specialised || workload_ == Workload::squareAndTriple;
   const bool subtracts = !specialised || workload_ == Workload::squareLessTwo;
   defines.set("ONLY_SQUARES", specialised || id.kind == squaringTail);
-  defines.set("FIXED_MODE", id.kind == fixedTail ? id.variant : 0);
+  defines.set("BATCHED", id.kind == batchCarry || id.kind == batchTail);
+  defines.set("FIXED_MODE", id.kind == fixedTail || id.kind == batchCarry ? id.variant : 0);
   defines.set("TRIPLES", triples);
   defines.set("SUBTRACTS", subtracts);
   // Neither a Lucas-Lehmer test nor a sum of products has a Gerbicz check behind it.
-  const bool checks = subtracts || workload_ == Workload::multiply;
+  const bool checks = subtracts || takesProducts(workload_);
   defines.set("CHECKS", checks);
   defines.set("BUILT_IN_WEIGHTS",
               specialised && plan_.specialise == forExponent ? builtInWeights(plan_, exponent_) : "0");
 
-  const double bitsPerWord = 1.0 * exponent_ / plan_.words(), deviationBits = carryBits(bitsPerWord, plan_.words());
+  const double bitsPerWord = 1.0 * exponent_ / plan_.words();
+  const double deviationBits = carryBits(bitsPerWord, plan_.words()) + (id.kind == batchCarry ? 2 * batchSpareBits : 0);
   const bool oneProduct = specialised && id.variant == 0;  // a sum of many has longer carries
   // A carry that overflows is an error, which without a Gerbicz check to repair it has to be rarer.
   const double deviations = checks ? 9 : 8;
   const bool shortCarries = oneProduct && fitsShortCarry(deviationBits, deviations);
   // One word absorbs a carry whose rest is small beside a word.
-  const double restBits = workload_ == Workload::multiply ? 4 : 6;
+  const double restBits = takesProducts(workload_) ? 4 : 6;
   defines.set("CARRY_BITS", shortCarries ? 32 : 64);
   defines.set("LATE_TRIPLE", shortCarries && triples && !fitsShortCarry(deviationBits, 3 * deviations));
   defines.set("CARRY_DEPTH", oneProduct && deviationBits + restBits <= 2 * std::floor(bitsPerWord) ? 1 : 3);

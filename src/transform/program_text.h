@@ -14,14 +14,28 @@ namespace tyto {
 
 // The generic passes take their mode at run time and check themselves. The others serve runs of squarings, or of
 // multiplications, of one workload.
-enum class ProgramKind { words, genericCarry, genericTail, carry, squaringTail, fixedTail, many, middle };
+enum class ProgramKind {
+  words,
+  genericCarry,
+  genericTail,
+  carry,
+  squaringTail,
+  fixedTail,
+  many,
+  middle,
+  batchCarry,
+  batchTail
+};
 
 struct ProgramId {
   ProgramKind kind;
-  // The mode of a fixed tail, the rank of a middle pass, and for a carry whether it follows a sum of products.
+  // The mode of a fixed tail or of a batch's carry, the rank of a middle pass, and for a carry whether it follows a sum
+  // of products.
   std::uint32_t variant = 0;
   auto operator<=>(const ProgramId&) const = default;  // NOLINT(modernize-use-nullptr)
 };
+
+inline bool takesProducts(Workload workload) { return workload == Workload::multiply || workload == Workload::batch; }
 
 struct ProgramText {
   std::string code, options;
@@ -39,9 +53,11 @@ public:
   const Plan& plan() const { return plan_; }
 
   // Whether runs of squarings have kernels of their own. On a CPU they would gain less than they take to build.
-  bool specialisesSquarings() const { return isSpecialised() && workload_ != Workload::multiply; }
+  bool specialisesSquarings() const { return isSpecialised() && !takesProducts(workload_); }
   // The same for runs of multiplications.
   bool specialisesProducts() const { return isSpecialised() && workload_ == Workload::multiply; }
+  // A plan with a middle pass takes the members of a batch one by one.
+  bool runsBatches() const { return workload_ == Workload::batch && plan_.middleRadices.empty(); }
   bool hasFixedTail(std::uint32_t mode) const;
 
   // What a run of squarings needs, and what a whole task does.

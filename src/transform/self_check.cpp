@@ -2,6 +2,8 @@
 // small prime. Rotating it makes the products wrap round all the same.
 #include "transform/self_check.h"
 
+#include <array>
+
 #include "engine/mersenne.h"
 
 namespace tyto {
@@ -29,6 +31,16 @@ bool agreesWithItself(Engine& engine, Residue& x) {
   return equal && !engine.equalAndNonZero(x, y);
 }
 
+// Takes full-size values through every kind of term, in both places of a batch.
+std::vector<mpz_class> afterProducts(Batch& batch, const std::array<mpz_class, 2>& values) {
+  batch.allocate(2, 3);
+  batch.load(0, values);
+  batch.load(1, {{values[1], 3}});
+  batch.multiply({{{0, {0, 1, true}, {ownOperand}, 2}, {1, {0, 1}, {2}}}});
+  batch.multiply({{{0, {0, 1}, {ownOperand, 2, true}}}});
+  return batch.read(0);
+}
+
 }  // namespace
 
 bool passesSelfCheck(Engine& engine, Workload workload) {
@@ -50,6 +62,10 @@ bool passesSelfCheck(Engine& engine, Workload workload) {
   const mpz_class rotated = engine.read(x);
   const mpz_class result = rotateLeft(rotated, p - shiftAfter(shift, checkedSquarings, p), p);
   const mpz_class expected = expectedAfter(start % prime, workload, triples, prime) * factor;
+  if (workload == Workload::batch) {
+    const std::array<mpz_class, 2> values{random.get_z_bits(p), random.get_z_bits(p)};
+    if (afterProducts(*engine.batch(), values) != afterProducts(*makeSerialBatch(engine), values)) return false;
+  }
   return result % prime == expected % prime && engine.low64(x) == low64(rotated) && agreesWithItself(engine, x) &&
          !engine.health().timedOut;
 }

@@ -36,9 +36,10 @@ Transform::Transform(Device& device, const Plan& plan, std::uint32_t exponent, W
       exponent_{exponent},
       workload_{workload},
       records_{makeWeights(plan, exponent)},
+      controlBytes_{4 * plan.controlWords(1)},
       twiddles_{device.allocate(std::span{twiddles.contents}.size_bytes(), twiddles.contents.data())},
       weights_{device.allocate(std::span{records_}.size_bytes(), records_.data())},
-      control_{device.allocate(4 * plan.controlWords())},
+      control_{device.allocate(controlBytes_)},
       programs_{device, {device.info(), plan, exponent, workload, twiddles}},
       queue_{device} {}
 
@@ -55,13 +56,16 @@ SpectrumAt Transform::wholeSpectrum(Buffer buffer) const {
   return {{std::move(buffer)}, plan_.tailJobs(), 0, plan_.stripLanes()};
 }
 
-void Transform::launchCarry(ProgramId program, const Buffer& out, const Buffer& in, std::uint32_t mode, Step step) {
-  const std::uint32_t jobs = mode == 0 ? plan_.carryJobs() : plan_.carryTiles();
+void Transform::launchCarry(ProgramId program, const Buffer& out, const Buffer& in, std::uint32_t mode, Step step,
+                            CarrySlots slots) {
+  const std::uint32_t residues = slots.members * slots.count;
+  const std::uint32_t jobs = residues * (mode == 0 ? plan_.carryJobs() : plan_.carryTiles());
   const BitPlace place = placeOf(step, plan_.words(), exponent_);
-  queue_.launch(programs_.kernel(program, "carryFused"), jobs,
-                {out, in, twiddles_, weights_, control_, plan_.prefetch, plan_.cacheHorizon(), mode, tickets_, serial_,
-                 step.factor, place.word, place.remainder / plan_.words()},
-                2 * plan_.residueBytes());
+  queue_.launch(
+      programs_.kernel(program, "carryFused"), jobs,
+      {out, in, twiddles_, weights_, control_, plan_.prefetch, plan_.cacheHorizon(), mode, tickets_, serial_,
+       step.factor, place.word, place.remainder / plan_.words(), slots.members, slots.count, slots.out, slots.in},
+      2 * plan_.residueBytes() * residues);
   if (plan_.ptx == 0) tickets_ += jobs;
   serial_ += 2;
 }
@@ -163,6 +167,36 @@ void Transform::squareRun(const Buffer& product, std::uint64_t count, Steps& ste
   }
 }
 
+void Transform::reserveShuttles(std::uint32_t residues) {
+  const std::size_t bytes = 4 * plan_.controlWords(residues);
+  if (bytes <= controlBytes_) return;
+  Buffer larger = device_.allocate(bytes);
+  queue_.copy(larger, control_, controlBytes_);
+  queue_.finish();
+  control_ = std::move(larger);
+  controlBytes_ = bytes;
+}
+
+void Transform::tailRound(const BatchPool& pool, std::span<const PackedProduct> round) {
+  std::array<PackedProduct, Batch::longestRound> all{};
+  std::ranges::copy(round, all.begin());
+  const auto count = static_cast<std::uint32_t>(round.size());
+  queue_.launch(
+      programs_.kernel({ProgramKind::batchTail}, "tailFused"), std::size_t{pool.members} * plan_.tailJobs(),
+      {pool.buffer, twiddles_, plan_.prefetch, pool.members, count, all[0].values, all[0].multipliers, all[1].values,
+       all[1].multipliers, all[2].values, all[2].multipliers, all[3].values, all[3].multipliers},
+      3 * plan_.residueBytes() * pool.members * count);
+}
+
+void Transform::carryRound(const BatchPool& pool, std::uint32_t count, SlotList products, SlotList scratch) {
+  const auto launch = [&](std::uint32_t mode, SlotList out, SlotList in) {
+    launchCarry({ProgramKind::batchCarry, mode}, pool.buffer, pool.buffer, mode, {}, {pool.members, count, out, in});
+  };
+  if (plan_.fusion != waitFree) return launch(0, products, products);
+  launch(contract::TO_WORDS, scratch, products);
+  launch(contract::FROM_WORDS, products, scratch);
+}
+
 void Transform::launchOnWords(const char* entry, std::size_t items, std::initializer_list<Kernel::Argument> arguments) {
   queue_.launch(programs_.kernel({ProgramKind::words}, entry), smallGroupsFor(items), arguments, items * 32);
 }
@@ -219,7 +253,7 @@ void Transform::restartCounters(std::uint32_t start) {
   tickets_ = jobsDone_ = earlyJobsDone_ = start;
   words[contract::NEXT_TICKET] = words[contract::JOBS_DONE] = words[contract::EARLY_JOBS_DONE] = start;
   serial_ = start | 1;
-  queue_.clear(control_, 4 * plan_.controlWords());
+  queue_.clear(control_, controlBytes_);
   queue_.write(control_, words.data(), sizeof words);
 }
 

@@ -9,6 +9,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "engine/engine.h"
@@ -32,6 +33,16 @@ struct TailOperands {
   Buffer lines;
   SpectrumAt spectrum = {};
   Buffer factor = {}, partner = {};
+};
+
+// The residues of a batch, as [slot][member], and up to four of its slots with 16 bits each, the first lowest.
+struct BatchPool {
+  Buffer buffer;
+  std::uint32_t members = 1;
+};
+using SlotList = std::uint64_t;
+struct PackedProduct {
+  SlotList values = 0, multipliers = 0;  // by contract::ProductSlot
 };
 
 class Transform {
@@ -61,6 +72,12 @@ public:
   // Squares a product `count` times in place, with the next of `steps` before each carry.
   void squareRun(const Buffer& product, std::uint64_t count, Steps& steps);
 
+  // For a batch: a round of tail passes, and the carries of the products that they leave in `count` slots. Where no
+  // group may wait, those go through as many other slots.
+  void reserveShuttles(std::uint32_t residues);  // waits
+  void tailRound(const BatchPool& pool, std::span<const PackedProduct> round);
+  void carryRound(const BatchPool& pool, std::uint32_t count, SlotList products, SlotList scratch);
+
   // On words.
   void unpack(const Buffer& out, const mpz_class& value);
   // Waits. The signed sum of what the words have in `count` 64-bit limbs from `first` on, cyclically.
@@ -76,7 +93,12 @@ public:
 
 private:
   Transform(Device& device, const Plan& plan, std::uint32_t exponent, Workload workload, const Twiddles& twiddles);
-  void launchCarry(ProgramId program, const Buffer& out, const Buffer& in, std::uint32_t mode, Step step);
+  struct CarrySlots {
+    std::uint32_t members, count;
+    SlotList out, in;
+  };
+  void launchCarry(ProgramId program, const Buffer& out, const Buffer& in, std::uint32_t mode, Step step,
+                   CarrySlots slots = {1, 1, 0, 0});
   void launchTail(ProgramId program, std::uint32_t mode, const TailOperands& operands);
   // The middle passes, if the plan has any, into a buffer of tiles and back.
   Buffer linesToTiles(const Buffer& lines, bool reads);
@@ -91,6 +113,7 @@ private:
   std::uint32_t exponent_;
   Workload workload_;
   std::vector<contract::WeightRecord> records_;
+  std::size_t controlBytes_;
   Buffer twiddles_, weights_, control_;
   Programs programs_;
   std::vector<Buffer> pool_;

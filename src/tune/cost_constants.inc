@@ -67,3 +67,11 @@ CONSTANT(memoryRateShare, 1.231)
 CONSTANT(cacheShare, 0.4301)
 CONSTANT(smallBlockPenalty, 0.5276)
 CONSTANT(middlePassTraffic, 1.17)
+
+// The tail pass of a batch: its product against a square, the registers for its arguments, and for a second operand as
+// a share of the first; what each product waits for, and its traffic against a squaring's.
+CONSTANT(batchProduct, 1.5)
+CONSTANT(batchRegisters, 10)
+CONSTANT(batchOperandShare, 0.7)
+CONSTANT(batchLatency, 1500)
+CONSTANT(batchTraffic, 1.4)

@@ -5,24 +5,31 @@
 #include <bit>
 #include <cmath>
 
+#include "transform/gpu_batch.h"
+
 namespace tyto {
 namespace {
 
 // What the probes find on the card of the fit.
 constexpr double fittedLanes = 108, fittedFp64Cost = 1.73, fittedWideProductCost = 3.4;
-constexpr double productTailRegisters = 50;  // for the factor and the kept spectrum
-constexpr double exactOnCpu = 2;             // as on PoCL
+constexpr double productTailRegisters = 50;   // for the factor and the kept spectrum
+constexpr double exactOnCpu = 2;              // as on PoCL
+constexpr double productsInRound = 10 / 3.0;  // of a batch, as in a Montgomery ladder
 constexpr double hostSecondsPerLaunch = 8e-6;
 
 double blend(double a, double b, double power) { return std::pow(std::pow(a, power) + std::pow(b, power), 1 / power); }
 
 }  // namespace
 
-CostModel::CostModel(const Capabilities& device, std::uint32_t exponent, unsigned workers,
-                     const CostConstants& constants)
-    : device_{device}, exponent_{exponent}, workers_{workers}, c_{constants} {
+CostModel::CostModel(const Capabilities& device, const EngineRequest& request, const CostConstants& constants)
+    : device_{device}, request_{request}, workers_{request.sharers}, c_{constants} {
   if (device.gpu)
     c_.cyclesPerInstruction *= fittedLanes * device.computeUnits * device.gigahertz * 1e9 / device.fp32Rate;
+}
+
+Role CostModel::tailRole() const {
+  if (request_.workload == Workload::batch) return Role::batchTail;
+  return request_.workload == Workload::multiply ? Role::productTail : Role::tail;
 }
 
 // Half of an FP64 carry is on integers, and half of an exact product is not multiplication.
@@ -60,7 +67,7 @@ double CostModel::stageCost(const Plan& plan, const PassShape& shape, std::size_
   const double products = field.isFp64() ? 1.7 : 1;  // which derives its twiddles
   double each =
       butterflyCost(field, radix, stage == 0 ? 2 : products) + butterflyCost(field, radix, inner ? 0 : products);
-  if (inner) each += role == Role::carry ? cost.carry : cost.square;
+  if (inner) each += role == Role::carry ? cost.carry : cost.square * (role == Role::batchTail ? c_.batchProduct : 1);
 
   double exchange = c_.exchangeInstructions * field.elemBytes() / 16 * (inner ? 1 : 2) * (1 + 1.0 / radix);
   // Runs that are no multiple of the banks' width meet conflicts.
@@ -73,6 +80,10 @@ double CostModel::stageCost(const Plan& plan, const PassShape& shape, std::size_
   double registers = points * field.elemBytes() / 4.0 + cost.registers + cost.twiddleRegisters * radix;
   if (inner && role == Role::carry) registers += c_.carryRegisters;
   if (role == Role::productTail) registers += inner ? productTailRegisters : productTailRegisters / 2;
+  if (role == Role::batchTail) {
+    const bool sums = inner || stage == 0;
+    registers += c_.batchRegisters + (sums ? c_.batchOperandShare * shape.points(stage) * field.elemBytes() / 4 : 0);
+  }
   if (plan.fusion == manyPerLaunch) registers += c_.residentRegisters;
   const double spilled = std::max(0.0, registers - (device_.gpu ? registersFor(shape.threads, shape.groups) : 128));
   const double longCode = field.isFp64() ? 0 : std::max(0.0, shape.points(stage) / 8.0 - 1);
@@ -83,7 +94,7 @@ JobCost CostModel::jobCost(const Plan& plan, const PassShape& shape, Role role) 
   const bool carries = role == Role::carry;
   JobCost job{0,
               (carries ? c_.carryJobLatency : c_.tailJobLatency) + c_.pointLatency * 2 * shape.pairs * shape.length()};
-  if (plan.fusion != manyPerLaunch) job.latency += c_.groupStartLatency;
+  if (plan.fusion != manyPerLaunch) job.latency += role == Role::batchTail ? c_.batchLatency : c_.groupStartLatency;
   const std::uint32_t team = shape.teamSize(), parts = shape.partsInSlice();
   for (std::size_t stage = 0; stage < shape.radices.size(); ++stage) {
     const std::uint32_t slices = stage == 0 ? 1 : shape.slices, rounds = slices * shape.rounds(stage);
@@ -114,7 +125,7 @@ double CostModel::waveCycles(JobCost job, double groups) const {
 
 // The last wave of a pass is only partly full, unless another worker's launch fills it. Workers whose groups stay on
 // the device each have their share of it instead.
-double CostModel::computeCycles(const Plan& plan, const PassShape& shape, JobCost job, std::uint32_t jobs) const {
+double CostModel::computeCycles(const Plan& plan, const PassShape& shape, JobCost job, double jobs) const {
   const bool stays = plan.fusion == manyPerLaunch;
   const double units = 1.0 * device_.computeUnits / (stays ? workers_ : 1), waves = jobs / (shape.groups * units);
   const double wave = waveCycles(job, shape.groups), whole = std::floor(waves);
@@ -126,9 +137,9 @@ double CostModel::computeCycles(const Plan& plan, const PassShape& shape, JobCos
 }
 
 // Reading and writing the data once, in blocks of that many bytes.
-double CostModel::memoryCycles(const Plan& plan, double blockBytes) const {
+double CostModel::memoryCycles(const Plan& plan, double residues, double blockBytes) const {
   const auto bytes = static_cast<double>(plan.residueBytes());
-  const double footprint = bytes * workers_ * (plan.middleRadices.empty() ? 1 : 2);
+  const double footprint = bytes * residues * workers_ * (plan.middleRadices.empty() ? 1 : 2);
   const double missed = std::max(0.0, 1 - c_.cacheShare * device_.cacheBytes / footprint);
   const double secondsPerByte =
       std::max(1 / (c_.cacheRateShare * device_.cacheRate), missed / (c_.memoryRateShare * device_.memoryRate));
@@ -136,15 +147,20 @@ double CostModel::memoryCycles(const Plan& plan, double blockBytes) const {
 }
 
 double CostModel::seconds(const Plan& plan, JobCost carry, JobCost tail) const {
-  if (!fitsShortCarry(carryBits(1.0 * exponent_ / plan.words(), plan.words()), 8)) {
+  if (!fitsShortCarry(carryBits(1.0 * request_.exponent / plan.words(), plan.words()), 8)) {
     carry = {carry.work * (1 + c_.longCarryPenalty), carry.latency * (1 + c_.longCarryPenalty)};
   }
-  const double contiguous = memoryCycles(plan, 512);
-  const double strided = memoryCycles(plan, 4.0 * plan.carryPairs * plan.tailPairs * plan.field->elemBytes());
-  const double between = (plan.fusion == manyPerLaunch ? c_.passLatency : c_.launchLatency) / workers_;
-  double cycles = blend(computeCycles(plan, plan.carry(), carry, plan.carryJobs()),
+  // A launch carries all products of a round side by side, but a group of the tail pass takes them one after another.
+  const bool batched = request_.workload == Workload::batch;
+  const double members = batched ? std::min(request_.members, fullBatchSize(plan.words(), device_.computeUnits)) : 1;
+  const double residues = batched ? members * productsInRound : 1;
+  const double contiguous = memoryCycles(plan, residues, 512);
+  const double strided = (batched ? c_.batchTraffic : 1) *
+                         memoryCycles(plan, residues, 4.0 * plan.carryPairs * plan.tailPairs * plan.field->elemBytes());
+  const double between = (plan.fusion == manyPerLaunch ? c_.passLatency : c_.launchLatency) / workers_ / residues;
+  double cycles = blend(computeCycles(plan, plan.carry(), carry, plan.carryJobs() * residues) / residues,
                         contiguous * (plan.fusion == waitFree ? 1.6 : 1), c_.memoryOverlap) +
-                  blend(computeCycles(plan, plan.tail(), tail, plan.tailJobs()),
+                  blend(computeCycles(plan, plan.tail(), tail, plan.tailJobs() * members) / members,
                         plan.middleRadices.empty() ? strided : contiguous, c_.memoryOverlap) +
                   2 * between;
   for (const std::uint32_t radix : plan.middleRadices) {
@@ -154,11 +170,11 @@ double CostModel::seconds(const Plan& plan, JobCost carry, JobCost tail) const {
   }
   if (!device_.gpu && !plan.field->isFp64()) cycles *= exactOnCpu;
   const double launches = plan.fusion == manyPerLaunch ? 0 : 2 + 2.0 * static_cast<double>(plan.middleRadices.size());
-  return blend(cycles / (device_.gigahertz * 1e9), launches * hostSecondsPerLaunch, 6);
+  return blend(cycles / (device_.gigahertz * 1e9), launches * hostSecondsPerLaunch / residues, 6);
 }
 
 double CostModel::seconds(const Plan& plan) const {
-  return seconds(plan, jobCost(plan, plan.carry(), Role::carry), jobCost(plan, plan.tail(), Role::tail));
+  return seconds(plan, jobCost(plan, plan.carry(), Role::carry), jobCost(plan, plan.tail(), tailRole()));
 }
 
 }  // namespace tyto

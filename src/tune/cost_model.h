@@ -1,6 +1,7 @@
 // An estimate of a plan's speed, good enough to pick the few that are worth timing.
 #pragma once
 
+#include "engine/backend.h"
 #include "transform/plan.h"
 #include "tune/capabilities.h"
 
@@ -19,19 +20,20 @@ struct JobCost {
 };
 
 // The tail of a multiplication holds more than that of a squaring.
-enum class Role { carry, tail, productTail };
+enum class Role { carry, tail, productTail, batchTail };
 
 class CostModel {
 public:
-  // For `workers` tasks at once.
-  CostModel(const Capabilities& device, std::uint32_t exponent, unsigned workers, const CostConstants& constants = {});
+  CostModel(const Capabilities& device, const EngineRequest& request, const CostConstants& constants = {});
+
+  Role tailRole() const;
 
   // Uses the plan's field, fusion and PTX, but not its passes.
   JobCost jobCost(const Plan& plan, const PassShape& shape, Role role) const;
   // The cycles that a compute unit takes for `groups` such jobs at once.
   double waveCycles(JobCost job, double groups) const;
 
-  // For a squaring, with all workers counted together.
+  // For a squaring, with all workers counted together, or for one product of one member of a batch.
   double seconds(const Plan& plan, JobCost carry, JobCost tail) const;
   double seconds(const Plan& plan) const;
 
@@ -42,11 +44,11 @@ private:
   FieldCost fieldCost(const Field& field) const;
   double butterflyCost(const Field& field, std::uint32_t radix, double products) const;
   double stageCost(const Plan& plan, const PassShape& shape, std::size_t stage, Role role) const;
-  double computeCycles(const Plan& plan, const PassShape& shape, JobCost job, std::uint32_t jobs) const;
-  double memoryCycles(const Plan& plan, double blockBytes) const;
+  double computeCycles(const Plan& plan, const PassShape& shape, JobCost job, double jobs) const;
+  double memoryCycles(const Plan& plan, double residues, double blockBytes) const;
 
   const Capabilities& device_;
-  std::uint32_t exponent_;
+  EngineRequest request_;
   unsigned workers_;
   CostConstants c_;
 };

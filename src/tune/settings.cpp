@@ -42,8 +42,13 @@ std::uint32_t batchFor(double secondsPerSquaring) {
   return std::bit_floor(static_cast<std::uint32_t>(std::clamp(0.02 / secondsPerSquaring, 1.0, 1024.0)));
 }
 
-void guessSettings(Plan& plan, const Capabilities& device, unsigned workers, double secondsPerSquaring) {
+void guessSettings(Plan& plan, const Capabilities& device, const EngineRequest& request, double secondsPerSquaring) {
   if (!device.gpu || plan.fusion == waitFree) return;
+  if (request.workload == Workload::batch) {
+    plan.prefetch = PREFETCH_LINE_TABLES;
+    return;
+  }
+  const unsigned workers = request.sharers;
   const double load = static_cast<double>(plan.residueBytes()) * workers / device.cacheBytes;
   const bool stays = plan.fusion == manyPerLaunch;
   if (stays) {
@@ -93,15 +98,17 @@ bool fillsUnit(const PassShape& pass, std::uint32_t localBytes, const Field& fie
 
 std::size_t variedSettings() { return changes.size(); }
 
-std::optional<Plan> variantOf(const Plan& plan, std::size_t setting, const Capabilities& device, unsigned workers) {
+std::optional<Plan> variantOf(const Plan& plan, std::size_t setting, const Capabilities& device,
+                              const EngineRequest& request) {
   Plan variant = plan;
   changes.at(setting)(variant);
+  if (request.workload == Workload::batch && variant.fusion == manyPerLaunch) return std::nullopt;
   if (variant.fusion > plan.fusion) variant.early = 1;
   if (!hasEarlyJobs(variant, device)) variant.early = 0;
   if (variant.fusion != manyPerLaunch) variant.stagger = 0;
   if (variant == plan || variant.flaw() || !fits(variant, device)) return std::nullopt;
   for (const PassShape& pass : {variant.carry(), variant.tail()}) {
-    const bool launchFills = variant.fusion != manyPerLaunch || workers > 1;
+    const bool launchFills = variant.fusion != manyPerLaunch || request.sharers > 1;
     if (!fillsUnit(pass, variant.localBytes(pass), *plan.field, device, launchFills)) return std::nullopt;
   }
   return variant;

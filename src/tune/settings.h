@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "engine/backend.h"
 #include "transform/plan.h"
 #include "tune/capabilities.h"
 
@@ -13,7 +14,7 @@ namespace tyto {
 std::uint32_t batchFor(double secondsPerSquaring);
 
 // As they mostly come out of trials, for `workers` tasks that together take that long for a squaring.
-void guessSettings(Plan& plan, const Capabilities& device, unsigned workers, double secondsPerSquaring);
+void guessSettings(Plan& plan, const Capabilities& device, const EngineRequest& request, double secondsPerSquaring);
 
 // The local memory that each of that many groups on a compute unit can have.
 std::uint32_t localBytesEach(const Capabilities& device, std::uint32_t groups);
@@ -26,7 +27,8 @@ bool fillsUnit(const PassShape& pass, std::uint32_t localBytes, const Field& fie
 
 // The plan with one of the settings changed that need a build of their own, if that is worth a trial.
 std::size_t variedSettings();
-std::optional<Plan> variantOf(const Plan& plan, std::size_t setting, const Capabilities& device, unsigned workers);
+std::optional<Plan> variantOf(const Plan& plan, std::size_t setting, const Capabilities& device,
+                              const EngineRequest& request);
 
 // A setting that needs no build, and its values that are worth trying.
 struct LaunchChoice {

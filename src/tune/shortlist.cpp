@@ -5,6 +5,8 @@
 #include <cmath>
 #include <map>
 
+#include "transform/program_text.h"
+
 namespace tyto {
 namespace {
 
@@ -65,13 +67,13 @@ std::vector<Radices> middleChoices() {
   return all;
 }
 
-// The ways to fill a compute unit: threads, and groups.
-std::vector<std::pair<std::uint32_t, std::uint32_t>> occupancies(const Capabilities& device) {
+// The ways to fill a compute unit: threads, and groups. A batch has enough of even the smallest tiles.
+std::vector<std::pair<std::uint32_t, std::uint32_t>> occupancies(const Capabilities& device, bool batched) {
   if (!device.gpu) return {{64, 1}};
   std::vector<std::pair<std::uint32_t, std::uint32_t>> all;
-  for (const std::uint32_t threads : {64, 96, 128, 160, 192, 224, 256, 320, 384, 512}) {
-    if (threads > device.maxThreads || (!device.ptx && threads % 64 != 0)) continue;
-    for (std::uint32_t groups = 1; groups <= 8 && threads * groups <= 768; ++groups) {
+  for (const std::uint32_t threads : {32, 64, 96, 128, 160, 192, 224, 256, 320, 384, 512}) {
+    if (threads > device.maxThreads || (!device.ptx && threads % 64 != 0) || (threads < 64 && !batched)) continue;
+    for (std::uint32_t groups = 1; groups <= (batched ? 16 : 8) && threads * groups <= 768; ++groups) {
       if (threads * groups >= 192) all.emplace_back(threads, groups);
     }
   }
@@ -84,7 +86,7 @@ public:
       : device_{device},
         field_{field},
         request_{request},
-        model_{device, request.exponent, request.sharers, constants},
+        model_{device, request, constants},
         plain_{request.cautious || !device.gpu},
         carries_{passRadices(field, true, plain_)},
         tails_{passRadices(field, false, plain_)},
@@ -102,7 +104,7 @@ public:
     base.lineStages = field_.isFp64() ? 1 : 2;
     base.ptx = device_.ptx && !plain_ ? 1 : 0;
     // The code of both passes of the wide field would overflow the instruction cache.
-    const bool canStay = base.ptx != 0 && !field_.isWide() && !multiplies();
+    const bool canStay = base.ptx != 0 && !field_.isWide() && !takesProducts(request_.workload);
     for (base.fusion = plain_ ? waitFree : fusedCarry; base.fusion <= (plain_    ? waitFree
                                                                        : canStay ? manyPerLaunch
                                                                                  : fusedCarry);
@@ -115,17 +117,22 @@ public:
 private:
   bool multiplies() const { return request_.workload == Workload::multiply; }
 
+  bool batched() const { return request_.workload == Workload::batch; }
+
   void searchGroups(const Plan& base) {
     TilesByLength anyCarries, anyTails;
-    for (const auto& [threads, groups] : occupancies(device_)) {
+    for (const auto& [threads, groups] : occupancies(device_, batched())) {
       const PassShape group{.radices = {}, .threads = threads, .groups = groups};
       const TilesByLength carries = bestTiles(base, group, Role::carry, anyCarries),
-                          tails = bestTiles(base, group, multiplies() ? Role::productTail : Role::tail, anyTails);
+                          tails = bestTiles(base, group, model_.tailRole(), anyTails);
       combine(base, carries, {}, tails);
     }
     if (base.fusion == manyPerLaunch) return;
     // Passes with launches of their own need not have the same groups.
-    for (const Radices& middles : middleChoices()) combine(base, anyCarries, middles, anyTails);
+    for (const Radices& middles : middleChoices()) {
+      if (batched() && !middles.empty() && !found_.empty()) return;  // the members would go one by one
+      combine(base, anyCarries, middles, anyTails);
+    }
   }
 
   TilesByLength bestTiles(const Plan& base, PassShape shape, Role role, TilesByLength& ofAnyGroups) const {
@@ -217,7 +224,7 @@ private:
       chosen.push_back(*best);
       std::erase_if(found_, [&](const Candidate& other) { return other.plan == chosen.back().plan; });
     }
-    for (Candidate& candidate : chosen) guessSettings(candidate.plan, device_, request_.sharers, candidate.seconds);
+    for (Candidate& candidate : chosen) guessSettings(candidate.plan, device_, request_, candidate.seconds);
     return chosen;
   }
 

@@ -21,31 +21,58 @@ void fillWithNoise(Queue& queue, const Buffer& buffer, std::size_t bytes) {
   }
 }
 
+// Ten products with the traffic of a step of a Montgomery ladder. Slots 5 to 8 hold multipliers.
+constexpr std::uint32_t stepSlots = 9, stepProducts = 10;
+void takeStep(Batch& batch) {
+  constexpr SlotSum itself{ownOperand};
+  batch.multiply({{{0, {0, 1}, itself, 5}, {1, {0, 1, true}, itself, 6}, {2, {2, 3, true}, {5}}, {3, {2, 3}, {6}}}});
+  batch.multiply(
+      {{{4, {0, 1, true}, {7}, 5}, {0, {1}, {ownOperand, 5}}, {3, {2, 3, true}, itself}, {2, {2, 3}, itself}}});
+  batch.multiply({{{1, {1, 4}, {5}}, {3, {3}, {8}}}});
+}
+
+// All kinds of squaring take about the same time.
+Workload timedWorkload(const EngineRequest& request) {
+  return request.workload == Workload::batch ? Workload::batch : Workload::square;
+}
+
 }  // namespace
 
-void Trial::prepare(Device& device, const Plan& plan, std::uint32_t exponent) {
-  Programs programs{device, {device.info(), plan, exponent, Workload::square, makeTwiddles(plan)}};
+void Trial::prepare(Device& device, const Plan& plan, const EngineRequest& request) {
+  Programs programs{device, {device.info(), plan, request.exponent, timedWorkload(request), makeTwiddles(plan)}};
   programs.buildSideBySide(programs.texts().ofRuns());
 }
 
-Trial::Trial(Device& device, const Plan& plan, std::uint32_t exponent, unsigned workers) {
-  while (transforms_.size() < workers) {
-    Transform& transform = transforms_.emplace_back(device, plan, exponent, Workload::square);
+Trial::Trial(Device& device, const Plan& plan, const EngineRequest& request) {
+  while (transforms_.size() < request.sharers) {
+    Transform& transform = transforms_.emplace_back(device, plan, request.exponent, timedWorkload(request));
     transform.queue().setExpendable(true);
-    fillWithNoise(transform.queue(), products_.emplace_back(transform.acquire()), plan.residueBytes());
+    if (transform.programs().texts().runsBatches()) {
+      GpuBatch& batch = batches_.emplace_back(transform);
+      const std::uint32_t members = std::min(request.members, batch.fullSize());
+      batch.allocate(members, stepSlots);
+      fillWithNoise(transform.queue(), batch.pool().buffer, batch.poolBytes());
+      squaringsInStep_ = members * stepProducts;
+    } else {
+      fillWithNoise(transform.queue(), products_.emplace_back(transform.acquire()), plan.residueBytes());
+    }
   }
   secondsFor(1);  // drivers finish building at the first launch
   roughSeconds_ = secondsFor(4);
 }
 
-double Trial::secondsFor(std::uint64_t squarings) {
+double Trial::secondsFor(std::uint64_t steps) {
   const Stopwatch watch;
-  inParallel(products_.size(), [&](std::size_t i) {
-    Steps steps;
-    transforms_[i].squareRun(products_[i], squarings, steps);
+  inParallel(transforms_.size(), [&](std::size_t i) {
+    if (batches_.empty()) {
+      Steps plain;
+      transforms_[i].squareRun(products_[i], steps, plain);
+    } else {
+      for (std::uint64_t step = 0; step < steps; ++step) takeStep(batches_[i]);
+    }
     transforms_[i].queue().finish();
   });
-  return watch.seconds() / static_cast<double>(squarings);
+  return watch.seconds() / static_cast<double>(steps);
 }
 
 Timing Trial::time(const Plan& launchSettings, unsigned parts) {
@@ -58,7 +85,8 @@ Timing Trial::time(const Plan& launchSettings, unsigned parts) {
     roughSeconds_ = std::min(roughSeconds_, each.back());
   }
   std::sort(each.begin(), each.end());
-  Timing timing{each.front() / static_cast<double>(transforms_.size()), each[each.size() / 2] < 1.1 * each.front()};
+  Timing timing{each.front() / squaringsInStep_ / static_cast<double>(transforms_.size()),
+                each[each.size() / 2] < 1.1 * each.front()};
   for (Transform& transform : transforms_) {
     if (transform.health().timedOut) timing.seconds = std::numeric_limits<double>::infinity();
   }

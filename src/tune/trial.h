@@ -1,10 +1,11 @@
-// Times a plan's run of squarings. Only the kernels of the run are built, so they work on noise and nothing is checked.
+// Times a plan's run of squarings, or of a batch's products. Only the kernels of the run are built, so they work on
+// noise and nothing is checked.
 #pragma once
 
 #include <deque>
 #include <vector>
 
-#include "transform/transform.h"
+#include "transform/gpu_batch.h"
 
 namespace tyto {
 
@@ -16,19 +17,21 @@ struct Timing {
 class Trial {
 public:
   // Builds the kernels and leaves the device alone, so that one trial can be prepared while another runs.
-  static void prepare(Device& device, const Plan& plan, std::uint32_t exponent);
+  static void prepare(Device& device, const Plan& plan, const EngineRequest& request);
 
   // It has a transform for each worker, and they run at once.
-  Trial(Device& device, const Plan& plan, std::uint32_t exponent, unsigned workers);
+  Trial(Device& device, const Plan& plan, const EngineRequest& request);
 
   // With the settings of that plan that need no build. The best of `parts` runs of some milliseconds.
   Timing time(const Plan& launchSettings, unsigned parts);
 
 private:
-  double secondsFor(std::uint64_t squarings);
+  double secondsFor(std::uint64_t steps);
 
   std::deque<Transform> transforms_;
   std::vector<Buffer> products_;
+  std::deque<GpuBatch> batches_;
+  double squaringsInStep_ = 1;
   double roughSeconds_ = 0;
 };
 

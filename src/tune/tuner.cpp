@@ -25,7 +25,7 @@ public:
     tryAll(job_.plans, 0.65 * job_.budgetSeconds);
     // Each setting is varied once, from the best plan at that time.
     for (std::size_t i = 0; best_ && job_.triesVariants && i < variedSettings(); ++i) {
-      if (const auto variant = variantOf(best_->plan, i, capabilities_, job_.workers))
+      if (const auto variant = variantOf(best_->plan, i, capabilities_, job_.request))
         tryAll({*variant}, job_.budgetSeconds);
     }
     if (!best_) return std::nullopt;
@@ -44,7 +44,7 @@ private:
     }
     const auto prepare = [&](std::size_t i) {
       if (i == plans.size() || (best_ && watch_.seconds() - queuedSeconds_ > deadline)) return std::future<void>{};
-      return std::async(std::launch::async, Trial::prepare, std::ref(device_), plans[i], job_.exponent);
+      return std::async(std::launch::async, Trial::prepare, std::ref(device_), plans[i], job_.request);
     };
     std::future<void> next = prepare(0);
     for (std::size_t i = 0; next.valid(); ++i) {
@@ -78,7 +78,7 @@ private:
   }
 
   Candidate time(const Plan& plan) {
-    Trial trial{device_, plan, job_.exponent, job_.workers};
+    Trial trial{device_, plan, job_.request};
     const auto timed = [&](const Plan& settings, unsigned parts) {
       const Timing timing = trial.time(settings, parts);
       steady_ = steady_ && (timing.steady || !capabilities_.gpu);

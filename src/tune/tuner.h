@@ -13,8 +13,7 @@
 namespace tyto {
 
 struct TuningJob {
-  std::uint32_t exponent = 0;
-  unsigned workers = 1;
+  EngineRequest request;
   std::vector<Plan> plans;  // the most promising first
   bool triesVariants = true;
   // The plan as the user's settings make it; nothing if it then cannot run.

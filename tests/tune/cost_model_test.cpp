@@ -18,7 +18,7 @@ TEST(CostModel, PutsANearlyBestPlanAmongItsFirstSix) {
   std::map<std::string, std::multimap<double, double>> cases;  // measured times by estimates
   for (const std::string_view line : std::span{lines}.subspan(1)) {
     const TimingRow row = TimingRow::parse(line);
-    const double estimate = 1e6 * CostModel{row.limited(device), row.exponent, row.workers}.seconds(row.plan);
+    const double estimate = 1e6 * CostModel{row.limited(device), row.request()}.seconds(row.plan);
     cases[row.caseName()].emplace(estimate, row.microseconds);
   }
   ASSERT_GT(cases.size(), 30U);

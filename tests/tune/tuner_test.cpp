@@ -45,7 +45,8 @@ protected:
   OpenClStandIn standIn{"limited"};
   TestDevice test;
   Plan sound = parsePlan("gf61+gf31:2x2:1:2x4:FUSION=1");
-  TuningJob job{.exponent = 1279, .workers = 2, .plans = {sound}, .triesVariants = false, .budgetSeconds = 600};
+  TuningJob job{
+      .request = {.exponent = 1279, .sharers = 2}, .plans = {sound}, .triesVariants = false, .budgetSeconds = 600};
   std::vector<Candidate> timed;
 };
 
