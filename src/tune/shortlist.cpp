@@ -74,7 +74,7 @@ std::vector<std::pair<std::uint32_t, std::uint32_t>> occupancies(const Capabilit
   for (const std::uint32_t threads : {32, 64, 96, 128, 160, 192, 224, 256, 320, 384, 512}) {
     if (threads > device.maxThreads || (!device.ptx && threads % 64 != 0) || (threads < 64 && !batched)) continue;
     for (std::uint32_t groups = 1; groups <= (batched ? 16 : 8) && threads * groups <= 768; ++groups) {
-      if (threads * groups >= 192) all.emplace_back(threads, groups);
+      if (threads * groups >= 192 && (groups <= 8 || groups % 4 == 0)) all.emplace_back(threads, groups);
     }
   }
   return all;
@@ -214,7 +214,7 @@ private:
         const Plan &a = candidate.plan, &b = other.plan;
         const bool sameKind = a.fusion == b.fusion && a.middleRadices.size() == b.middleRadices.size();
         likeness += (sameKind && a.threads == b.threads && a.groups == b.groups ? 1.5 : 0) +
-                    (a.carryRadices == b.carryRadices && a.tailRadices == b.tailRadices ? 1 : 0);
+                    (a.carryRadices == b.carryRadices && a.tailRadices == b.tailRadices ? (batched() ? 4 : 1) : 0);
       }
       return candidate.seconds * (1 + 0.01 * likeness);
     };
