@@ -58,7 +58,7 @@ FN void runJob(TileJob job, Work* work) {
     }
     // A group that stays draws its next ticket now, which hides the latency.
     const bool draws = job.resident.stays && last && job.me == 0;
-    const uint ticket = draws ? atomic_inc(job.resident.control + NEXT_TICKET) : 0;
+    const uint ticket = draws ? nextTicket(job.resident) : 0;
     stagesOutward(job, outward);
     if (draws) job.resident.state->ticket = ticket;
     syncGroup();

@@ -35,13 +35,19 @@ FN void runJobs(TileJob job, Work work, uint firstSerial, ulong triples) {
 // three counters stand at the `first` values.
 KERNEL(THREADS)
 squareMany(global uchar* data, global const uint4* restrict twiddles, global const uint4* restrict weights,
-           global uint* control, uint prefetch, uint horizon, uint stagger, uint squarings, uint firstTicket,
-           uint firstDone, uint firstEarly, uint firstSerial, ulong triples, uint word, uint remainder, uint exponent) {
+           global uint* control, uint prefetch, uint horizon, uint stagger, uint fixesJobs, uint squarings,
+           uint firstTicket, uint firstDone, uint firstEarly, uint firstSerial, ulong triples, uint word,
+           uint remainder, uint exponent) {
   DECLARE_CELLS(cells);
   local GroupState state;
   if (freshLocalId() == 0) {
-    state =
-        (GroupState){atomic_inc(control + NEXT_TICKET), 0, firstTicket, firstDone, firstEarly, 0, 0, word, remainder};
+    const uint arrival = atomic_inc(control + NEXT_TICKET) - firstTicket;
+    const bool isLast = arrival + 1 == get_num_groups(0);
+    const bool fixed = fixesJobs && allAnswerRollCall(control, isLast, firstSerial);
+    // The host expects a ticket for every job.
+    if (fixed && isLast) atomic_add(control + NEXT_TICKET, squarings * (jobsOf(CARRY_PASS) + jobsOf(TAIL_PASS)));
+    const uint ticket = firstTicket + (fixed ? get_group_id(0) : arrival);
+    state = (GroupState){ticket, 0, firstTicket, firstDone, firstEarly, 0, 0, fixed, word, remainder};
   }
   syncGroup();
   const Resident group = {true, control, &state, stagger};

@@ -11,9 +11,9 @@ FN Addend addendAt(Member member, ulong slots, bool subtracts) {
 
 // Each product is two lists of `ProductSlot`: one of values, with the mode, and one of multipliers.
 KERNEL(THREADS)
-tailFused(global uchar* pool, global const uint4* restrict twiddles, uint prefetch, uint members, uint products,
-          ulong values0, ulong multipliers0, ulong values1, ulong multipliers1, ulong values2, ulong multipliers2,
-          ulong values3, ulong multipliers3) {
+tailFused(global uchar* pool, global const uint4* restrict twiddles, uint members, uint products, ulong values0,
+          ulong multipliers0, ulong values1, ulong multipliers1, ulong values2, ulong multipliers2, ulong values3,
+          ulong multipliers3) {
   DECLARE_CELLS(cells);
   NO_UNROLL for (uint i = 0; i < products; ++i) {
     const ulong values = i & 2 ? (i & 1 ? values3 : values2) : (i & 1 ? values1 : values0);
@@ -30,12 +30,6 @@ tailFused(global uchar* pool, global const uint4* restrict twiddles, uint prefet
                  .out = residueAt(member, slotIn(values, RESULT_SLOT)),
                  .tail = tail,
                  .addend = addendAt(member, values, mode & OPERAND_SUBTRACTS)};
-    if (prefetch & PREFETCH_LINE_TABLES && mode & MULTIPLY) {
-      prefetchRange(tail.factor + job.tile * tailTileElems() * ELEM_BYTES, tailTileElems() * ELEM_BYTES, job.me);
-    }
-    if (prefetch & PREFETCH_TAIL && i + 1 < products) {
-      prefetchTile(job, residueAt(member, slotIn(i & 2 ? values3 : i & 1 ? values2 : values1, FIRST_SLOT)));
-    }
     runJob(job, &work);
   }
 }

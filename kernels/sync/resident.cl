@@ -11,6 +11,7 @@ typedef struct {
   uint passes, start;      // how many are done, and the first ticket of this one
   uint jobsDue, earlyDue;  // what the two counts are when those passes are done
   uint ownJobs, ownEarly;  // what the group has yet to add to them
+  uint hasFixedJobs;       // see allAnswerRollCall
   uint word, remainder;    // a Lucas-Lehmer step subtracts 2^b, where b N = word * p + remainder
 } GroupState;
 
@@ -24,6 +25,22 @@ typedef struct {
 
 FN uint earlyJobsOf(Pass pass) { return pass == CARRY_PASS ? CARRY_EARLY_JOBS : TAIL_EARLY_JOBS; }
 FN uint jobNumber(Resident group) { return group.state->ticket - group.state->start; }
+
+// If all groups of a launch run at once, none can wait for one that has not started. They then need no tickets, and
+// each takes the jobs that its number says. The last to arrive or the first to lose patience decides that for all.
+FN bool allAnswerRollCall(global uint* control, bool isLast, uint serial) {
+  const uint patience = 64;
+  for (uint turns = 0;; ++turns) {
+    const uint seen = loadRelaxed(control + ROLL_CALL);
+    if (seen - serial <= 1) return seen != serial;
+    if (isLast || turns >= patience) atomic_cmpxchg(control + ROLL_CALL, seen, serial + isLast);
+  }
+}
+
+FN uint nextTicket(Resident group) {
+  if (group.state->hasFixedJobs) return group.state->ticket + get_num_groups(0);
+  return atomic_inc(group.control + NEXT_TICKET);
+}
 
 // Whether input r of every outer butterfly comes from early jobs of the other pass.
 FN bool isWrittenEarly(Pass pass, uint r) {
@@ -73,6 +90,7 @@ FN void finishPass(Resident group, Pass pass) {
   ++state->passes;
   state->start += jobsOf(pass);
   state->jobsDue += jobsOf(pass);
+  if (state->hasFixedJobs) state->ticket = state->start + get_group_id(0);
   if (earlyJobsOf(pass) == 0) return;
   releaseEarlyJobs(group);
   state->earlyDue += earlyJobsOf(pass);

@@ -31,8 +31,9 @@ struct Product {
 };
 
 // Calls enqueue work as the engine's do, and count in its Health. The engine must have been made for Workload::batch,
-// and must outlive the batch. A transform holds only products of which one side looks random: a fraction with a small
-// denominator has a short period, and two such overflow it.
+// and must outlive the batch. Its transform has room for a sum of two residues on either side of a product, where a
+// kept sum counts as two. One side must look random: a fraction with a small denominator has a short period, and two
+// such would overflow.
 class Batch {
 public:
   static constexpr std::size_t longestRound = 4;

@@ -31,13 +31,8 @@ bool isOperandOf(std::span<const Product> products, Slot slot) {
 
 }  // namespace
 
-// A launch then takes some tenths of a millisecond.
-std::uint32_t fullBatchSize(std::uint32_t words, unsigned computeUnits) {
-  return std::clamp((computeUnits << 16) / words, 1U, 16 * computeUnits);
-}
-
 std::uint32_t GpuBatch::fullSize() const {
-  return fullBatchSize(transform_.plan().words(), transform_.device().info().computeUnits);
+  return transform_.plan().fullBatch(transform_.device().info().computeUnits);
 }
 
 std::uint64_t GpuBatch::offsetOf(std::uint64_t place, std::uint32_t member) const {

@@ -7,9 +7,6 @@
 
 namespace tyto {
 
-// The members beyond which a device with that many compute units gets no faster.
-std::uint32_t fullBatchSize(std::uint32_t words, unsigned computeUnits);
-
 class GpuBatch : public Batch {
 public:
   explicit GpuBatch(Transform& transform) : transform_{transform} {}

@@ -27,6 +27,7 @@ constexpr std::array allSettings{
     Setting{"FUSION", &Plan::fusion, 0, 2, "0: no group waits for another; 1: fused carry; 2: many squarings a launch"},
     Setting{"BATCH", &Plan::batch, 1, 4096, "squarings in such a launch"},
     Setting{"EARLY", &Plan::early, 0, 1, "in such a launch, start loading a pass before the one before it has ended"},
+    Setting{"FIXED_JOBS", &Plan::fixedJobs, 0, 1, "in such a launch, groups that all run at once draw no tickets"},
     Setting{"SPECIALISE", &Plan::specialise, 0, 2,
             "0: generic kernels; 1: built for the kind of work; 2: and the exponent"},
     Setting{"PTX", &Plan::ptx, 0, 1, "NVIDIA's own instructions"},
@@ -43,6 +44,7 @@ constexpr std::array allSettings{
     Setting{"DERIVE", &Plan::derive, 0, 1, "multiply twiddles together rather than load them all"},
     Setting{"LINE_STAGES", &Plan::lineStages, 1, 3, "above 1, the second stage has twiddles tabulated for every line"},
     Setting{"SWIZZLE", &Plan::swizzle, 0, 3, "local memory has no padding; 1: carry pass, 2: tail, 3: both"},
+    Setting{"MEMBERS", &Plan::members, 0, 65536, "curves of ECM that run at once; 0: as many as fill the device"},
 };
 
 Radices parseRadices(std::string_view text) {
@@ -135,7 +137,8 @@ void Plan::setPasses(const PassShape& carryPass, const PassShape& tailPass) {
 }
 
 void Plan::takeLaunchSettings(const Plan& other) {
-  for (const auto member : {&Plan::batch, &Plan::stagger, &Plan::prefetch, &Plan::l2Keep})
+  for (const auto member :
+       {&Plan::batch, &Plan::stagger, &Plan::prefetch, &Plan::l2Keep, &Plan::members, &Plan::fixedJobs})
     this->*member = other.*member;
 }
 
@@ -147,6 +150,11 @@ std::uint32_t Plan::tailJobs() const {
 std::uint32_t Plan::earlyJobs(std::uint32_t jobs, unsigned computeUnits) const {
   const std::uint32_t wave = residentGroups(computeUnits);
   return early != 0 && fusion == manyPerLaunch && jobs > wave ? (jobs - wave / 4 - 1) / wave * wave : 0;
+}
+
+// A launch then takes some tenths of a millisecond.
+std::uint32_t Plan::fullBatch(unsigned computeUnits) const {
+  return members != 0 ? members : std::clamp((computeUnits << 16) / words(), 1U, 16 * computeUnits);
 }
 
 // Idle times are the sums of two uniform ones, so the share below a horizon is a triangle's area.

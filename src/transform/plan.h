@@ -68,9 +68,9 @@ struct Plan {
   // `settings()` describes these.
   std::uint32_t carryPairs = 1, tailPairs = 1, carrySlices = 1, tailSlices = 1;
   std::uint32_t threads = 64, groups = 1, tailThreads = 0, tailGroups = 0;
-  std::uint32_t fusion = waitFree, batch = 64, early = 0, specialise = forWorkload;
+  std::uint32_t fusion = waitFree, batch = 64, early = 0, fixedJobs = 0, specialise = forWorkload;
   std::uint32_t ptx = 0, warpSync = 0, prefetch = 0, carryRing = 0, stagger = 0, l2Keep = 0, wideLoads = 0;
-  std::uint32_t derive = 0, lineStages = 1, swizzle = 0;
+  std::uint32_t derive = 0, lineStages = 1, swizzle = 0, members = 0;
 
   PassShape carry() const {
     return {carryRadices, carryPairs, carrySlices, threads, groups, (swizzle & 1) != 0, (warpSync & 1) != 0};
@@ -105,6 +105,8 @@ struct Plan {
   // The lanes of a spectrum that one job of the tail pass handles, and those of all jobs.
   std::uint32_t stripLanes() const { return 2 * tailPairs * tail().length(); }
   std::uint32_t spectrumLanes() const { return tailJobs() * stripLanes(); }
+  // The members beyond which a batch gets no faster.
+  std::uint32_t fullBatch(unsigned computeUnits) const;
   // The control buffer, in 32-bit words.
   std::uint32_t shuttleRows() const { return carryRing < 2 ? carryJobs() : std::min(carryRing, carryJobs()); }
   std::uint32_t shuttleAt() const { return roundsOf(contract::ACKS + carryJobs(), 32) * 32; }

@@ -136,10 +136,11 @@ void Transform::launchMany(const Buffer& product, std::uint32_t count, Steps& st
   }
   const unsigned units = device_.info().computeUnits;
   const std::uint32_t jobs = count * (plan_.carryJobs() + plan_.tailJobs()), groups = plan_.residentGroups(units);
-  queue_.launch(programs_.kernel({ProgramKind::many}, "squareMany"), groups,
-                {product, twiddles_, weights_, control_, plan_.prefetch, plan_.cacheHorizon(), plan_.stagger, count,
-                 tickets_, jobsDone_, earlyJobsDone_, serial_, triples, place.word, place.remainder, exponent_},
-                4 * plan_.residueBytes() * count);
+  queue_.launch(
+      programs_.kernel({ProgramKind::many}, "squareMany"), groups,
+      {product, twiddles_, weights_, control_, plan_.prefetch, plan_.cacheHorizon(), plan_.stagger, plan_.fixedJobs,
+       count, tickets_, jobsDone_, earlyJobsDone_, serial_, triples, place.word, place.remainder, exponent_},
+      4 * plan_.residueBytes() * count);
   tickets_ += jobs + groups;  // every group ends on one ticket too many
   jobsDone_ += jobs;
   earlyJobsDone_ += count * (plan_.earlyJobs(plan_.carryJobs(), units) + plan_.earlyJobs(plan_.tailJobs(), units));
@@ -181,11 +182,10 @@ void Transform::tailRound(const BatchPool& pool, std::span<const PackedProduct> 
   std::array<PackedProduct, Batch::longestRound> all{};
   std::ranges::copy(round, all.begin());
   const auto count = static_cast<std::uint32_t>(round.size());
-  queue_.launch(
-      programs_.kernel({ProgramKind::batchTail}, "tailFused"), std::size_t{pool.members} * plan_.tailJobs(),
-      {pool.buffer, twiddles_, plan_.prefetch, pool.members, count, all[0].values, all[0].multipliers, all[1].values,
-       all[1].multipliers, all[2].values, all[2].multipliers, all[3].values, all[3].multipliers},
-      3 * plan_.residueBytes() * pool.members * count);
+  queue_.launch(programs_.kernel({ProgramKind::batchTail}, "tailFused"), std::size_t{pool.members} * plan_.tailJobs(),
+                {pool.buffer, twiddles_, pool.members, count, all[0].values, all[0].multipliers, all[1].values,
+                 all[1].multipliers, all[2].values, all[2].multipliers, all[3].values, all[3].multipliers},
+                3 * plan_.residueBytes() * pool.members * count);
 }
 
 void Transform::carryRound(const BatchPool& pool, std::uint32_t count, SlotList products, SlotList scratch) {

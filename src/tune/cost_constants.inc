@@ -69,9 +69,9 @@ CONSTANT(smallBlockPenalty, 0.5276)
 CONSTANT(middlePassTraffic, 1.17)
 
 // The tail pass of a batch: its product against a square, the registers for its arguments, and for a second operand as
-// a share of the first; what each product waits for, and its traffic against a squaring's.
-CONSTANT(batchProduct, 1.5)
-CONSTANT(batchRegisters, 10)
-CONSTANT(batchOperandShare, 0.7)
-CONSTANT(batchLatency, 1500)
-CONSTANT(batchTraffic, 1.4)
+// a share of the first; what a round of loads waits for, and its traffic against a squaring's.
+CONSTANT(batchProduct, 1.166)
+CONSTANT(batchRegisters, 40.99)
+CONSTANT(batchOperandShare, 0.9735)
+CONSTANT(batchLatency, 1070)
+CONSTANT(batchTraffic, 2.261)

@@ -5,8 +5,6 @@
 #include <bit>
 #include <cmath>
 
-#include "transform/gpu_batch.h"
-
 namespace tyto {
 namespace {
 
@@ -94,7 +92,7 @@ JobCost CostModel::jobCost(const Plan& plan, const PassShape& shape, Role role) 
   const bool carries = role == Role::carry;
   JobCost job{0,
               (carries ? c_.carryJobLatency : c_.tailJobLatency) + c_.pointLatency * 2 * shape.pairs * shape.length()};
-  if (plan.fusion != manyPerLaunch) job.latency += role == Role::batchTail ? c_.batchLatency : c_.groupStartLatency;
+  if (plan.fusion != manyPerLaunch) job.latency += c_.groupStartLatency;
   const std::uint32_t team = shape.teamSize(), parts = shape.partsInSlice();
   for (std::size_t stage = 0; stage < shape.radices.size(); ++stage) {
     const std::uint32_t slices = stage == 0 ? 1 : shape.slices, rounds = slices * shape.rounds(stage);
@@ -105,7 +103,9 @@ JobCost CostModel::jobCost(const Plan& plan, const PassShape& shape, Role role) 
                                   : 1.0 * shape.radices.front() / partsEach *
                                         roundsOf(partsEach * shape.butterflies(stage) / shape.radices.front(), 32);
     const double each = shape.points(stage) * stageCost(plan, shape, stage, role);
-    const double wait = stage == 0 ? c_.outerLatency : stage == shape.innerStage() && carries ? c_.shuttleLatency : 0;
+    const bool inner = stage == shape.innerStage();
+    double wait = stage == 0 ? c_.outerLatency : inner && carries ? c_.shuttleLatency : 0;
+    if (request_.workload == Workload::batch && (stage == 0 || (inner && !carries))) wait += c_.batchLatency;
     job.work += c_.cyclesPerInstruction * warpRounds * each;
     job.latency += rounds * (c_.cyclesPerLoneInstruction * each + c_.roundLatency + wait) +
                    c_.barrierLatency * shape.slices * (stage <= 1 ? shape.threads : team - 32);
@@ -152,11 +152,12 @@ double CostModel::seconds(const Plan& plan, JobCost carry, JobCost tail) const {
   }
   // A launch carries all products of a round side by side, but a group of the tail pass takes them one after another.
   const bool batched = request_.workload == Workload::batch;
-  const double members = batched ? std::min(request_.members, fullBatchSize(plan.words(), device_.computeUnits)) : 1;
+  const double members = batched ? std::min(request_.members, plan.fullBatch(device_.computeUnits)) : 1;
   const double residues = batched ? members * productsInRound : 1;
-  const double contiguous = memoryCycles(plan, residues, 512);
+  const double held = batched ? members * ladderSlots : 1;
+  const double contiguous = memoryCycles(plan, held, 512);
   const double strided = (batched ? c_.batchTraffic : 1) *
-                         memoryCycles(plan, residues, 4.0 * plan.carryPairs * plan.tailPairs * plan.field->elemBytes());
+                         memoryCycles(plan, held, 4.0 * plan.carryPairs * plan.tailPairs * plan.field->elemBytes());
   const double between = (plan.fusion == manyPerLaunch ? c_.passLatency : c_.launchLatency) / workers_ / residues;
   double cycles = blend(computeCycles(plan, plan.carry(), carry, plan.carryJobs() * residues) / residues,
                         contiguous * (plan.fusion == waitFree ? 1.6 : 1), c_.memoryOverlap) +

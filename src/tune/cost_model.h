@@ -7,6 +7,9 @@
 
 namespace tyto {
 
+// What a Montgomery ladder keeps in use for each member of a batch.
+constexpr std::uint32_t ladderSlots = 9;
+
 struct CostConstants {
 #define CONSTANT(name, value) double name = value;
 #include "tune/cost_constants.inc"

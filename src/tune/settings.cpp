@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 
+#include "tune/cost_model.h"
 #include "tune/probes.h"
 
 namespace tyto {
@@ -38,6 +39,10 @@ constexpr std::array<void (*)(Plan&), 8> changes{
 
 }  // namespace
 
+std::uint32_t membersInCache(const Plan& plan, const Capabilities& device, double share) {
+  return std::lround(std::max(1.0, share * device.cacheBytes / static_cast<double>(ladderSlots * plan.residueBytes())));
+}
+
 std::uint32_t batchFor(double secondsPerSquaring) {
   return std::bit_floor(static_cast<std::uint32_t>(std::clamp(0.02 / secondsPerSquaring, 1.0, 1024.0)));
 }
@@ -45,7 +50,9 @@ std::uint32_t batchFor(double secondsPerSquaring) {
 void guessSettings(Plan& plan, const Capabilities& device, const EngineRequest& request, double secondsPerSquaring) {
   if (!device.gpu || plan.fusion == waitFree) return;
   if (request.workload == Workload::batch) {
-    plan.prefetch = PREFETCH_LINE_TABLES;
+    Plan cached = plan;
+    cached.members = membersInCache(plan, device, 0.8);
+    if (CostModel{device, request}.seconds(cached) < 0.9 * secondsPerSquaring) plan = cached;
     return;
   }
   const unsigned workers = request.sharers;
@@ -54,6 +61,7 @@ void guessSettings(Plan& plan, const Capabilities& device, const EngineRequest& 
   if (stays) {
     plan.batch = batchFor(secondsPerSquaring * workers);
     plan.early = hasEarlyJobs(plan, device);
+    plan.fixedJobs = plan.early == 0;
     if (plan.groups > 1 && plan.early != 0)
       plan.stagger = staggerFor(plan, device.computeUnits, secondsPerSquaring, 0.2);
   }
@@ -105,7 +113,7 @@ std::optional<Plan> variantOf(const Plan& plan, std::size_t setting, const Capab
   if (request.workload == Workload::batch && variant.fusion == manyPerLaunch) return std::nullopt;
   if (variant.fusion > plan.fusion) variant.early = 1;
   if (!hasEarlyJobs(variant, device)) variant.early = 0;
-  if (variant.fusion != manyPerLaunch) variant.stagger = 0;
+  if (variant.fusion != manyPerLaunch) variant.stagger = variant.fixedJobs = 0;
   if (variant == plan || variant.flaw() || !fits(variant, device)) return std::nullopt;
   for (const PassShape& pass : {variant.carry(), variant.tail()}) {
     const bool launchFills = variant.fusion != manyPerLaunch || request.sharers > 1;
@@ -114,9 +122,14 @@ std::optional<Plan> variantOf(const Plan& plan, std::size_t setting, const Capab
   return variant;
 }
 
-std::vector<LaunchChoice> launchChoices(const Plan& plan, const Capabilities& device, double secondsPerSquaring) {
+std::vector<LaunchChoice> launchChoices(const Plan& plan, const Capabilities& device, const EngineRequest& request,
+                                        double secondsPerSquaring) {
+  if (request.workload == Workload::batch) {
+    return {{&Plan::members, {0, membersInCache(plan, device, 0.8), membersInCache(plan, device, 1.6)}}};
+  }
   std::vector<LaunchChoice> choices;
   const bool stays = plan.fusion == manyPerLaunch;
+  if (stays) choices.push_back({&Plan::fixedJobs, {plan.fixedJobs ^ 1}});
   if (stays && plan.groups > 1 && plan.ptx != 0) {
     auto& staggers = choices.emplace_back(LaunchChoice{&Plan::stagger, {}}).values;
     for (const double share : {0.0, 0.15, 0.3, 0.5})

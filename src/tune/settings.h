@@ -10,6 +10,9 @@
 
 namespace tyto {
 
+// The members of a batch whose slots fill that share of the cache.
+std::uint32_t membersInCache(const Plan& plan, const Capabilities& device, double share);
+
 // Squarings in one launch: enough to keep the host idle, and few enough for a display to stay alive.
 std::uint32_t batchFor(double secondsPerSquaring);
 
@@ -35,6 +38,7 @@ struct LaunchChoice {
   std::uint32_t Plan::*member;
   std::vector<std::uint32_t> values;
 };
-std::vector<LaunchChoice> launchChoices(const Plan& plan, const Capabilities& device, double secondsPerSquaring);
+std::vector<LaunchChoice> launchChoices(const Plan& plan, const Capabilities& device, const EngineRequest& request,
+                                        double secondsPerSquaring);
 
 }  // namespace tyto

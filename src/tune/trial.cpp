@@ -6,6 +6,7 @@
 
 #include "support/parallel.h"
 #include "support/stopwatch.h"
+#include "tune/cost_model.h"
 
 namespace tyto {
 namespace {
@@ -22,7 +23,7 @@ void fillWithNoise(Queue& queue, const Buffer& buffer, std::size_t bytes) {
 }
 
 // Ten products with the traffic of a step of a Montgomery ladder. Slots 5 to 8 hold multipliers.
-constexpr std::uint32_t stepSlots = 9, stepProducts = 10;
+constexpr std::uint32_t stepProducts = 10;
 void takeStep(Batch& batch) {
   constexpr SlotSum itself{ownOperand};
   batch.multiply({{{0, {0, 1}, itself, 5}, {1, {0, 1, true}, itself, 6}, {2, {2, 3, true}, {5}}, {3, {2, 3}, {6}}}});
@@ -43,19 +44,25 @@ void Trial::prepare(Device& device, const Plan& plan, const EngineRequest& reque
   programs.buildSideBySide(programs.texts().ofRuns());
 }
 
-Trial::Trial(Device& device, const Plan& plan, const EngineRequest& request) {
+Trial::Trial(Device& device, const Plan& plan, const EngineRequest& request) : mostMembers_{request.members} {
   while (transforms_.size() < request.sharers) {
     Transform& transform = transforms_.emplace_back(device, plan, request.exponent, timedWorkload(request));
     transform.queue().setExpendable(true);
     if (transform.programs().texts().runsBatches()) {
-      GpuBatch& batch = batches_.emplace_back(transform);
-      const std::uint32_t members = std::min(request.members, batch.fullSize());
-      batch.allocate(members, stepSlots);
-      fillWithNoise(transform.queue(), batch.pool().buffer, batch.poolBytes());
-      squaringsInStep_ = members * stepProducts;
+      batches_.emplace_back(transform);
     } else {
       fillWithNoise(transform.queue(), products_.emplace_back(transform.acquire()), plan.residueBytes());
     }
+  }
+}
+
+void Trial::take(const Plan& launchSettings) {
+  for (Transform& transform : transforms_) transform.setLaunchSettings(launchSettings);
+  const std::uint32_t members = batches_.empty() ? 1 : std::min(mostMembers_, batches_.front().fullSize());
+  if (std::exchange(members_, members) == members) return;
+  for (std::size_t i = 0; i < batches_.size(); ++i) {
+    batches_[i].allocate(members, ladderSlots);
+    fillWithNoise(transforms_[i].queue(), batches_[i].pool().buffer, batches_[i].poolBytes());
   }
   secondsFor(1);  // drivers finish building at the first launch
   roughSeconds_ = secondsFor(4);
@@ -75,18 +82,24 @@ double Trial::secondsFor(std::uint64_t steps) {
   return watch.seconds() / static_cast<double>(steps);
 }
 
+double Trial::secondsEach(double runSeconds) {
+  const double seconds = secondsFor(static_cast<std::uint64_t>(runSeconds / roughSeconds_) + 2);
+  roughSeconds_ = std::min(roughSeconds_, seconds);
+  return seconds / static_cast<double>(transforms_.size() * (batches_.empty() ? 1 : members_ * stepProducts));
+}
+
+double Trial::sustainedSeconds(const Plan& launchSettings) {
+  take(launchSettings);
+  return secondsEach(0.15);
+}
+
 Timing Trial::time(const Plan& launchSettings, unsigned parts) {
-  // Several workers take longer to get into step.
-  const double partSeconds = transforms_.size() == 1 ? 0.006 : 0.016;
-  for (Transform& transform : transforms_) transform.setLaunchSettings(launchSettings);
+  take(launchSettings);
   std::vector<double> each;
-  while (each.size() < parts) {
-    each.push_back(secondsFor(static_cast<std::uint64_t>(partSeconds / roughSeconds_) + 2));
-    roughSeconds_ = std::min(roughSeconds_, each.back());
-  }
+  // Several workers take longer to get into step.
+  while (each.size() < parts) each.push_back(secondsEach(transforms_.size() == 1 ? 0.006 : 0.016));
   std::sort(each.begin(), each.end());
-  Timing timing{each.front() / squaringsInStep_ / static_cast<double>(transforms_.size()),
-                each[each.size() / 2] < 1.1 * each.front()};
+  Timing timing{each.front(), each[each.size() / 2] < 1.1 * each.front()};
   for (Transform& transform : transforms_) {
     if (transform.health().timedOut) timing.seconds = std::numeric_limits<double>::infinity();
   }

@@ -22,17 +22,22 @@ public:
   // It has a transform for each worker, and they run at once.
   Trial(Device& device, const Plan& plan, const EngineRequest& request);
 
-  // With the settings of that plan that need no build. The best of `parts` runs of some milliseconds.
+  // These take the settings of that plan that need no build. The best of `parts` runs of some milliseconds.
   Timing time(const Plan& launchSettings, unsigned parts);
+  // The mean of a run that is long enough to meet the card's power limit.
+  double sustainedSeconds(const Plan& launchSettings);
 
 private:
+  void take(const Plan& launchSettings);
+  // A step is a squaring, or one of the ladder.
   double secondsFor(std::uint64_t steps);
+  double secondsEach(double runSeconds);
 
   std::deque<Transform> transforms_;
   std::vector<Buffer> products_;
   std::deque<GpuBatch> batches_;
-  double squaringsInStep_ = 1;
-  double roughSeconds_ = 0;
+  std::uint32_t mostMembers_, members_ = 0;
+  double roughSeconds_ = 0;  // for a step
 };
 
 }  // namespace tyto

@@ -14,6 +14,8 @@ namespace {
 
 constexpr double leastGain = 0.004;  // below the noise of a trial
 constexpr double worthRefining = 1.07;
+constexpr double worthRunOff = 1.04;
+constexpr std::size_t mostFinalists = 4;
 constexpr unsigned mostAttempts = 8;  // at a trial that another program disturbs
 
 class Tuner {
@@ -29,6 +31,7 @@ public:
         tryAll({*variant}, job_.budgetSeconds);
     }
     if (!best_) return std::nullopt;
+    if (job_.triesVariants && capabilities_.gpu) holdRunOff();
     return Tuned{*best_, spoiled_};
   }
 
@@ -52,13 +55,33 @@ private:
       std::future<void> built = std::exchange(next, prepare(i + 1));
       try {
         built.get();
-        record(timeUndisturbed(plans[i]));
+        record(undisturbed([&] { return time(plans[i]); }));
       } catch (const DeviceError&) {  // This plan is too much for the device. A lost device fails again later.
       }
     }
   }
 
-  Candidate timeUndisturbed(const Plan& plan) {
+  // A short trial ends before the card meets its power limit, and the best of many is partly luck. So the leaders run
+  // for longer, there and back, which gives each the same share of a card that is warming up.
+  void holdRunOff() try {
+    std::ranges::stable_sort(results_, {}, &Candidate::seconds);
+    std::erase_if(results_, [&](const Candidate& result) { return result.seconds > worthRunOff * best_->seconds; });
+    results_.resize(std::min(results_.size(), mostFinalists));
+    if (results_.size() < 2) return;
+    best_ = undisturbed([&] {
+      std::vector<Candidate> finalists = results_;
+      std::deque<Trial> trials;
+      for (const Candidate& finalist : finalists) trials.emplace_back(device_, finalist.plan, job_.request);
+      const auto half = [&](std::size_t i) { return trials[i].sustainedSeconds(finalists[i].plan) / 2; };
+      half(0);
+      for (std::size_t i = 0; i < trials.size(); ++i) finalists[i].seconds = half(i);
+      for (std::size_t i = trials.size(); i-- > 0;) finalists[i].seconds += half(i);
+      return std::ranges::min(finalists, {}, &Candidate::seconds);
+    });
+  } catch (const DeviceError&) {  // The leaders do not fit the memory together.
+  }
+
+  Candidate undisturbed(const std::function<Candidate()>& timing) {
     for (unsigned attempt = 1;; ++attempt) {
       stop_.throwIfRequested();
       const bool last = spoiled_ || attempt == mostAttempts;
@@ -68,7 +91,7 @@ private:
       queuedSeconds_ += queued.seconds();
       steady_ = spoiled_ || job_.isQuiet();
       if (steady_ || last) {
-        Candidate result = time(plan);
+        Candidate result = timing();
         steady_ = steady_ && (spoiled_ || job_.isQuiet());
         spoiled_ |= last && !steady_;
         if (steady_ || last) return result;
@@ -84,9 +107,10 @@ private:
       steady_ = steady_ && (timing.steady || !capabilities_.gpu);
       return Candidate{settings, timing.seconds};
     };
-    Candidate result = timed(plan, 3);
+    const Candidate unrefined = timed(plan, 3);
+    Candidate result = unrefined;
     if (!std::isfinite(result.seconds) || (best_ && result.seconds > worthRefining * best_->seconds)) return result;
-    for (const LaunchChoice& choice : launchChoices(plan, capabilities_, result.seconds)) {
+    for (const LaunchChoice& choice : launchChoices(plan, capabilities_, job_.request, result.seconds)) {
       const Plan start = result.plan;
       for (const std::uint32_t value : choice.values) {
         Plan changed = start;
@@ -96,11 +120,14 @@ private:
         if (other.seconds < (1 - leastGain) * result.seconds) result = other;
       }
     }
-    return result.plan == plan ? result : timed(result.plan, 3);
+    if (result.plan == plan) return result;
+    results_.push_back(unrefined);
+    return timed(result.plan, 3);
   }
 
   void record(const Candidate& result) {
     if (job_.onTrial) job_.onTrial(result);
+    results_.push_back(result);
     if (result.seconds < (best_ ? (1 - leastGain) * best_->seconds : HUGE_VAL)) best_ = result;
   }
 
@@ -111,6 +138,7 @@ private:
   Stopwatch watch_;
   double queuedSeconds_ = 0;  // behind other processes, which is not taken from the budget
   std::vector<Plan> tried_;
+  std::vector<Candidate> results_;
   std::optional<Candidate> best_;
   bool steady_ = true;  // in the present attempt
   bool spoiled_ = false;

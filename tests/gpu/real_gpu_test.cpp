@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "gpu/gpu_backend.h"
+#include "helpers/batch_contract.h"
 #include "helpers/engine_contract.h"
 #include "helpers/spectra_contract.h"
 #include "helpers/test_device.h"
@@ -26,6 +27,8 @@ TEST_P(DISABLED_RealGpu, KeepsTheContractInEveryField) {
     SCOPED_TRACE(engine->description());
     if (GetParam() == Workload::multiply) {
       SpectraContract{*engine->spectra()}.expectPointSteps();
+    } else if (GetParam() == Workload::batch) {
+      BatchContract{*engine, 5}.expectRounds(20);
     } else {
       expectEngineContract(*engine);
     }
@@ -34,7 +37,8 @@ TEST_P(DISABLED_RealGpu, KeepsTheContractInEveryField) {
 }
 
 INSTANTIATE_TEST_SUITE_P(All, DISABLED_RealGpu,
-                         testing::Values(Workload::squareAndTriple, Workload::squareLessTwo, Workload::multiply));
+                         testing::Values(Workload::squareAndTriple, Workload::squareLessTwo, Workload::multiply,
+                                         Workload::batch));
 
 }  // namespace
 }  // namespace tyto

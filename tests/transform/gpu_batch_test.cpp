@@ -32,7 +32,7 @@ TEST_P(GpuBatchTest, KeepsTheContract) {
 
 // Carries by shuttle and through memory, short and long, and tiles in slices.
 INSTANTIATE_TEST_SUITE_P(Fields, GpuBatchTest,
-                         testing::Values("fp64:4x4:1:4x4:FUSION=1,THREADS=32,TAIL_PAIRS=2,TAIL_SLICES=2,PREFETCH=10",
+                         testing::Values("fp64:4x4:1:4x4:FUSION=1,THREADS=32,TAIL_PAIRS=2,TAIL_SLICES=2",
                                          "gf61+gf31:4x4:1:3x4"));
 
 }  // namespace

@@ -50,8 +50,8 @@ INSTANTIATE_TEST_SUITE_P(
     testing::Values(
         EngineCase{"fp64:4x4:1:4x4:THREADS=32,FUSION=2,CARRY_RING=3,BATCH=7,EARLY=1", Load::mostBits,
                    Workload::squareLessTwo},
-        EngineCase{"fp64:4x4:1:4x4:CARRY_PAIRS=2,FUSION=2,WARP_SYNC=3,DERIVE=1,SPECIALISE=2", Load::fewestBits,
-                   Workload::squareAndTriple},
+        EngineCase{"fp64:4x4:1:4x4:CARRY_PAIRS=2,FUSION=2,FIXED_JOBS=1,WARP_SYNC=3,DERIVE=1,SPECIALISE=2",
+                   Load::fewestBits, Workload::squareAndTriple},
         EngineCase{"gf61+gf31:2x4x2:1:7x4:FUSION=1,LINE_STAGES=2,TAIL_PAIRS=2,CARRY_RING=2", Load::mostBits,
                    Workload::squareAndTriple},
         EngineCase{"gf31+fp32:4x2x4:1:3x2x4:FUSION=1,DERIVE=1,SWIZZLE=3,CARRY_SLICES=2,TAIL_SLICES=3,TAIL_THREADS=32",
@@ -80,8 +80,8 @@ INSTANTIATE_TEST_SUITE_P(All, Shapes,
 
 TEST(Counters, WrapRound) {
   const TestDevice test;
-  for (const char* text :
-       {"fp64:4x4:1:4x4:FUSION=1", "fp64:4x4:1:4x4:THREADS=32,FUSION=2,CARRY_RING=3,BATCH=7,EARLY=1"}) {
+  const std::string many = "fp64:4x4:1:4x4:THREADS=32,FUSION=2,CARRY_RING=3,BATCH=7,EARLY=1";
+  for (const std::string& text : {std::string{"fp64:4x4:1:4x4:FUSION=1"}, many, many + ",FIXED_JOBS=1"}) {
     const Plan plan = parsePlan(text);
     GpuEngine engine{*test.device, plan, exponentAt(plan, Load::mostBits), Workload::squareLessTwo};
     EngineContract contract{engine};

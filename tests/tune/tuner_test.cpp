@@ -62,6 +62,14 @@ TEST_F(TunerTest, KeepsTheFastestAndPassesOverPlansThatCannotRun) {
   EXPECT_FALSE(tuned.spoiled);
 }
 
+TEST_F(TunerTest, TimesABatchAtSeveralSizes) {
+  job.request = {.exponent = 1279, .workload = Workload::batch, .members = 1000};
+  job.plans.front().members = 8;
+  const Tuned tuned = findFastest(*test.device, {.maxThreads = 256, .cacheBytes = 1e5}, job, test.stop).value();
+  EXPECT_TRUE(std::isfinite(tuned.best.seconds));
+  EXPECT_THAT(tuned.best.plan.members, testing::AnyOf(0, 8, 6, 12));  // the default, the given, and those by the cache
+}
+
 TEST_F(TunerTest, TimesAgainWhatAnotherProgramDisturbed) {
   int looks = 0;
   job.isQuiet = [&] { return ++looks != 2; };  // after the first trial
