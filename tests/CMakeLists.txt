@@ -73,7 +73,8 @@ if(UNIX)
     set(races_WaitFree "data race")
     set(races_Waiting "data race at local")
     set(races_Stage2 "data race")
-    foreach(path WaitFree Waiting Stage2)
+    set(races_Batch "data race")
+    foreach(path WaitFree Waiting Stage2 Batch)
       add_test(NAME oclgrind_${path} COMMAND ${OCLGRIND} --data-races --max-errors 100000 $<TARGET_FILE:transform_tests>
                                              --gtest_also_run_disabled_tests --gtest_filter=*UnderOclgrind.${path})
       set_tests_properties(oclgrind_${path} PROPERTIES

@@ -76,7 +76,7 @@ double loss(const std::vector<Case>& cases, const CostConstants& constants) {
 }
 
 // A random search that changes a few constants at a time, and goes on in a direction that helps. Each constant is drawn
-// back to its start a little, so that those which no timing needs stay sensible.
+// back to its start, so that those which no timing needs stay sensible, and a few more timings do not upset the rest.
 CostConstants fit(const std::vector<Case>& cases) {
   constexpr int tries = 40000;
   std::vector<double CostConstants::*> members;
@@ -86,7 +86,7 @@ CostConstants fit(const std::vector<Case>& cases) {
   const auto objective = [&](const CostConstants& constants) {
     double drift = 0;
     for (const auto member : members) drift += std::pow(std::log(constants.*member / start.*member), 2);
-    return loss(cases, constants) + 0.02 * drift;
+    return loss(cases, constants) + drift;
   };
   std::mt19937 random{1};
   CostConstants best = start;

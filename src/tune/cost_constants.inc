@@ -70,8 +70,8 @@ CONSTANT(middlePassTraffic, 1.17)
 
 // The tail pass of a batch: its product against a square, the registers for its arguments, and for a second operand as
 // a share of the first; what a round of loads waits for, and its traffic against a squaring's.
-CONSTANT(batchProduct, 1.166)
-CONSTANT(batchRegisters, 40.99)
-CONSTANT(batchOperandShare, 0.9735)
-CONSTANT(batchLatency, 1070)
-CONSTANT(batchTraffic, 2.261)
+CONSTANT(batchProduct, 1.075)
+CONSTANT(batchRegisters, 53.49)
+CONSTANT(batchOperandShare, 1.06)
+CONSTANT(batchLatency, 1342)
+CONSTANT(batchTraffic, 2.219)

@@ -2,6 +2,7 @@
 // race or access out of bounds.
 #include <gtest/gtest.h>
 
+#include "helpers/batch_contract.h"
 #include "helpers/spectra_contract.h"
 #include "helpers/test_device.h"
 #include "transform/gpu_engine.h"
@@ -21,6 +22,13 @@ void expectSelfCheckToPass(const char* text) {
 TEST(DISABLED_UnderOclgrind, WaitFree) { expectSelfCheckToPass("gf61+gf31:4x2:3:2x4:THREADS=32"); }
 TEST(DISABLED_UnderOclgrind, Waiting) {
   expectSelfCheckToPass("fp64:4x4:1:3x2x4:THREADS=32,FUSION=2,CARRY_RING=3,EARLY=1,TAIL_SLICES=2");
+}
+
+TEST(DISABLED_UnderOclgrind, Batch) {
+  TestDevice test;
+  ASSERT_EQ(test.device->info().platform, "Oclgrind");
+  GpuEngine engine{*test.device, parsePlan("fp64:2x2:1:2x4:THREADS=32"), 907, Workload::batch};
+  BatchContract{engine, 2}.expectRounds(12);
 }
 
 TEST(DISABLED_UnderOclgrind, Stage2) {
