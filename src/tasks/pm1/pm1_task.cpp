@@ -28,7 +28,8 @@ public:
     Pm1Job job = request_.jobFor(worker, exponent);
     job.leavesStage2 = mayHandToPrime95(worker, job);
     auto gcd = runPm1(worker.context, job).value();
-    if (gcd.wait_for(shortGcd) != std::future_status::ready) worker.leaveDevice();
+    // Above a million, the wait would be a large part of a short job.
+    if (exponent > 1'000'000 || gcd.wait_for(shortGcd) != std::future_status::ready) worker.leaveDevice();
     const Pm1Result result = await(std::move(gcd), worker.context.stop);
     Outcome outcome = request_.outcome(result, worker.origin);
     if (result.stage2Left) outcome = handToPrime95(worker, request_, result, std::move(outcome));
