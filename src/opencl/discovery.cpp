@@ -104,7 +104,7 @@ std::vector<FoundDevice> discoverDevices() {
     }
   }
   // So that installing a CPU driver does not renumber the GPUs.
-  std::ranges::stable_partition(found, [](const FoundDevice& entry) { return entry.info.gpu; });
+  std::stable_partition(found.begin(), found.end(), [](const FoundDevice& entry) { return entry.info.gpu; });
   for (unsigned index = 0; index < found.size(); ++index) found[index].info.index = index;
   return found;
 }
