@@ -1,10 +1,5 @@
 // Stage 1 of P-1 on its way to and from GMP-ECM and Prime95. The files in prime95/ were written by mprime 30.19b20.
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <csignal>
-
-#include "app/rig.h"
+#include "app/program.h"
 #include "formats/prime95_save.h"
 #include "formats/resume_line.h"
 #include "helpers/faulty_files.h"
@@ -131,19 +126,13 @@ TEST_F(HandOver, NoSavefileOfPrime95IsDestroyed) {
 TEST_F(HandOver, AKillAtEachFileOperation) {
   const std::string line = "Pminus1=" + handedAid + ",1,2,733,-1,50000,400000\n";
   unsigned killsAfterTheLine = 0;
-  for (int operation = 0, step = 0, status = SIGKILL; WIFSIGNALED(status);) {
+  int operation = 0, step = 0;
+  for (bool died = true; died;) {
     WorkerRig rig;
     const TempFolder prime95;
     rig.folder.write("worktodo.txt", line);
     const std::vector<std::string> flags{"-mprimeDir", prime95.path().string(), "-exportStage1", "lines"};
-    const pid_t child = fork();
-    if (child == 0) {
-      FaultyFiles files;
-      files.crashAt = operation;
-      files.crash = [] { raise(SIGKILL); };
-      _exit(static_cast<int>(rig.run(flags)));
-    }
-    waitpid(child, &status, 0);
+    died = diesAtFileOperation(rig, operation, flags);
     const bool handed = prime95.has("worktodo.add");
     killsAfterTheLine += handed;
     if (handed) {

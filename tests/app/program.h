@@ -9,6 +9,7 @@
 #include <csignal>
 
 #include "app/rig.h"
+#include "helpers/faulty_files.h"
 
 namespace tyto {
 
@@ -68,6 +69,20 @@ private:
   pid_t pid_ = 0;
   std::optional<int> status_;
 };
+
+// False if the worker finishes first.
+inline bool diesAtFileOperation(WorkerRig& rig, int operation, const std::vector<std::string>& flags) {
+  const pid_t child = fork();
+  if (child == 0) {
+    FaultyFiles files;
+    files.crashAt = operation;
+    files.crash = [] { raise(SIGKILL); };
+    _exit(static_cast<int>(rig.run(flags)));
+  }
+  int status = 0;
+  waitpid(child, &status, 0);
+  return WIFSIGNALED(status);
+}
 
 inline std::vector<std::string> standIn(const std::string& settings) {
   return {"LD_PRELOAD=" TYTO_STAND_IN_LIBRARY, "TYTO_STAND_IN=" + settings};

@@ -71,20 +71,6 @@ std::vector<std::string> unbrokenEndState(const SampleQueue& queue) {
   return endState(rig.folder);
 }
 
-// False if the worker finishes first.
-bool diesAtFileOperation(WorkerRig& rig, int operation) {
-  const pid_t child = fork();
-  if (child == 0) {
-    FaultyFiles files;
-    files.crashAt = operation;
-    files.crash = [] { raise(SIGKILL); };
-    _exit(static_cast<int>(rig.run(smallProofs)));
-  }
-  int status = 0;
-  waitpid(child, &status, 0);
-  return WIFSIGNALED(status);
-}
-
 TEST(Survival, AKillAtEachFileOperation) {
   auto queues = queuesOfEachKind;
   queues.push_back(largeQueue);
@@ -95,7 +81,7 @@ TEST(Survival, AKillAtEachFileOperation) {
       WorkerRig rig;
       rig.timing.rewritePause = 1h;
       queue.writeTo(rig.folder);
-      died = diesAtFileOperation(rig, operation);
+      died = diesAtFileOperation(rig, operation, smallProofs);
       EXPECT_EQ(rig.run(smallProofs), ExitStatus::success);
       ASSERT_EQ(endState(rig.folder), expected) << "killed at operation " << operation << '\n' << rig.log();
     }
@@ -115,7 +101,7 @@ TEST(Survival, AKillAtEachFileOperationOnTheRecordsOfAnEarlierRelease) {
   int operation = 0;
   for (bool died = true; died; ++operation) {
     const auto rig = storedRig();
-    died = diesAtFileOperation(*rig, operation);
+    died = diesAtFileOperation(*rig, operation, smallProofs);
     EXPECT_EQ(rig->run(), ExitStatus::success);
     ASSERT_THAT(rig->results(), ElementsAre("LL 13 P", "LL 17 P", "LL 17 P", "LL 19 P", "LL 127 P", "LL 17 P"))
         << operation;
