@@ -17,7 +17,7 @@ FN uint drawTicket(global uint* control, Cells cells) {
 // last member goes first, since the tail pass has just left it in the cache.
 KERNEL(THREADS)
 carryFused(global uchar* out, global uchar* in, global const uint4* restrict twiddles,
-           global const uint4* restrict weights, global uint* control, uint prefetch, uint horizon, uint mode,
+           global const uint4* restrict weights, global uint* control, uint prefetch, uint horizon, uint stagger, uint mode,
            uint firstTicket, uint serial, uint factor, uint word, uint bit, uint members, uint residues, ulong outSlots,
            ulong inSlots) {
   DECLARE_CELLS(cells);
@@ -27,6 +27,7 @@ carryFused(global uchar* out, global uchar* in, global const uint4* restrict twi
   if (CHECKS && ticket >= get_num_groups(0)) return;  // the host will find the counter wrong
   const uint jobs = jobsOf(CARRY_PASS) - (mode != 0), residue = BATCHED ? ticket / jobs : 0;
   const uint number = ticket - residue * jobs;
+  if (ONLY_SQUARES && !BATCHED) staggerStart(ticket, stagger);
   if (BATCHED) {
     const uint index = members - 1 - residue / residues;
     out = residueAt((Member){out, members, index}, slotIn(outSlots, residue % residues));

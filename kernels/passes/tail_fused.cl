@@ -13,13 +13,14 @@ FN void runTailJob(TileJob job, TailWork tail, global uchar* lines) {
 // and multiplies them by the factor if the mode has one. The second multiplies `lines` by what was kept.
 KERNEL(THREADS)
 tailFused(global uchar* lines, global uchar* partner, global const uint4* restrict twiddles, uint prefetch,
-          uint horizon, uint mode, global uchar* spectrum0, global uchar* spectrum1, global uchar* spectrum2,
+          uint horizon, uint stagger, uint mode, global uchar* spectrum0, global uchar* spectrum1, global uchar* spectrum2,
           global uchar* spectrum3, uint jobsInBuffer, uint first, uint step, global const uchar* factor) {
   DECLARE_CELLS(cells);
   if (ONLY_SQUARES) mode = SQUARE | TO_PRODUCT;
   if (FIXED_MODE) mode = FIXED_MODE;
   // The other modes' operands fill the cache.
   TileJob job = {TAIL_PASS, get_group_id(0), 0, cells, twiddles, {ONLY_SQUARES ? prefetch : 0, horizon}};
+  if (ONLY_SQUARES) staggerStart(job.tile, stagger);
   const uint buffer = job.tile / jobsInBuffer;
   Elem kept[KEPT_ELEMS];
   TailWork tail = {mode, buffer & 2 ? (buffer & 1 ? spectrum3 : spectrum2) : (buffer & 1 ? spectrum1 : spectrum0),

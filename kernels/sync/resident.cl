@@ -58,13 +58,17 @@ FN void awaitCount(global uint* control, uint counter, uint due, int few) {
   }
 }
 
+// Groups that start together would all load at once and all compute at once.
+FN void staggerStart(uint job, uint nanoseconds) {
+  if (job >= COMPUTE_UNITS && job < GROUPS_AT_ONCE) pause(job / COMPUTE_UNITS * nanoseconds);
+}
+
 // For all work-items, before the loads that are not early.
 FN void awaitPreviousPass(Resident group, uint me) {
   if (!group.stays || !group.isFirstJob) return;
   if (me == 0) awaitCount(group.control, JOBS_DONE, group.state->jobsDue, min((uint)GROUPS_AT_ONCE, TAIL_JOBS) / 4);
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-  // Groups that start together would all load at once and all compute at once.
-  if (jobNumber(group) >= COMPUTE_UNITS) pause(jobNumber(group) / COMPUTE_UNITS * group.stagger);
+  staggerStart(jobNumber(group), group.stagger);
 }
 
 FN void releaseEarlyJobs(Resident group) {

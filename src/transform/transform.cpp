@@ -63,7 +63,7 @@ void Transform::launchCarry(ProgramId program, const Buffer& out, const Buffer& 
   const BitPlace place = placeOf(step, plan_.words(), exponent_);
   queue_.launch(
       programs_.kernel(program, "carryFused"), jobs,
-      {out, in, twiddles_, weights_, control_, plan_.prefetch, plan_.cacheHorizon(), mode, tickets_, serial_,
+      {out, in, twiddles_, weights_, control_, plan_.prefetch, plan_.cacheHorizon(), plan_.stagger, mode, tickets_, serial_,
        step.factor, place.word, place.remainder / plan_.words(), slots.members, slots.count, slots.out, slots.in},
       2 * plan_.residueBytes() * residues);
   if (plan_.ptx == 0) tickets_ += jobs;
@@ -116,7 +116,7 @@ void Transform::launchTail(ProgramId program, std::uint32_t mode, const TailOper
   const int transfers =
       1 + std::popcount(mode & (TO_SPECTRUM | TO_PRODUCT | MULTIPLY | TIMES_PARTNER)) + int{partnerChanges};
   queue_.launch(programs_.kernel(program, "tailFused"), plan_.tailJobs(),
-                {tiles, partnerTiles, twiddles_, plan_.prefetch, plan_.cacheHorizon(), mode, buffers[0], buffers[1],
+                {tiles, partnerTiles, twiddles_, plan_.prefetch, plan_.cacheHorizon(), plan_.stagger, mode, buffers[0], buffers[1],
                  buffers[2], buffers[3], spectrum.jobsInBuffer, spectrum.first, spectrum.step, factor},
                 transfers * plan_.residueBytes());
   if ((mode & TO_PRODUCT) != 0) tilesToLines(lines, tiles);

@@ -113,7 +113,7 @@ std::optional<Plan> variantOf(const Plan& plan, std::size_t setting, const Capab
   if (request.workload == Workload::batch && variant.fusion == manyPerLaunch) return std::nullopt;
   if (variant.fusion > plan.fusion) variant.early = 1;
   if (!hasEarlyJobs(variant, device)) variant.early = 0;
-  if (variant.fusion != manyPerLaunch) variant.stagger = variant.fixedJobs = 0;
+  if (variant.fusion != manyPerLaunch) variant.fixedJobs = 0;
   if (variant == plan || variant.flaw() || !fits(variant, device)) return std::nullopt;
   for (const PassShape& pass : {variant.carry(), variant.tail()}) {
     const bool launchFills = variant.fusion != manyPerLaunch || request.sharers > 1;
@@ -130,7 +130,7 @@ std::vector<LaunchChoice> launchChoices(const Plan& plan, const Capabilities& de
   std::vector<LaunchChoice> choices;
   const bool stays = plan.fusion == manyPerLaunch;
   if (stays) choices.push_back({&Plan::fixedJobs, {plan.fixedJobs ^ 1}});
-  if (stays && plan.groups > 1 && plan.ptx != 0) {
+  if (plan.groups > 1 && plan.ptx != 0 && (stays || request.sharers == 1)) {
     auto& staggers = choices.emplace_back(LaunchChoice{&Plan::stagger, {}}).values;
     for (const double share : {0.0, 0.15, 0.3, 0.5})
       staggers.push_back(staggerFor(plan, device.computeUnits, secondsPerSquaring, share));
