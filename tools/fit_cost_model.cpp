@@ -3,7 +3,7 @@
 //   fit_cost_model tools/timings.tsv src/tune/cost_constants.inc   rewrites the constants, and reports on the fit
 //   fit_cost_model tools/timings.tsv COUNT                         lists each case's best plans that are untimed
 //
-// A case is the rows with one exponent, number of workers and of members, limit, field and PTX. An untimed row starts a
+// A case is the rows with one exponent, kind of work, number of workers, limit, field and PTX. An untimed row starts a
 // new one.
 #include <algorithm>
 #include <cmath>
@@ -106,7 +106,8 @@ CostConstants fit(const std::vector<Case>& cases) {
 }
 
 void report(const std::vector<Case>& cases, const CostConstants& constants) {
-  fmt::print("exponent\tworkers\tmembers\tKiB\tPTX\tfield\tplans\tbest us\tits rank\tfirst pick, us\tmodel, us\n");
+  fmt::print(
+      "exponent\tworkers\troots\tmembers\tKiB\tPTX\tfield\tplans\tbest us\tits rank\tfirst pick, us\tmodel, us\n");
   for (const Case& known : cases) {
     if (known.timed.empty()) continue;
     std::vector<double> estimates;
@@ -114,8 +115,8 @@ void report(const std::vector<Case>& cases, const CostConstants& constants) {
       estimates.push_back(row.microseconds * std::exp(logError(known, row, constants)));
     const auto pick = std::min_element(estimates.begin(), estimates.end());
     const TimingRow& best = known.timed.front();
-    fmt::print("{}\t{}\t{}\t{}\t{}\t{}\t{}\t{:.4g}\t{}\t{:.4g}\t{:.4g}\n", best.exponent, best.workers, best.members,
-               best.localKib, best.plan.ptx, best.plan.field->name, estimates.size(), best.microseconds,
+    fmt::print("{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{:.4g}\t{}\t{:.4g}\t{:.4g}\n", best.exponent, best.workers, best.roots,
+               best.members, best.localKib, best.plan.ptx, best.plan.field->name, estimates.size(), best.microseconds,
                1 + std::count_if(estimates.begin(), estimates.end(), [&](double e) { return e < estimates[0]; }),
                known.timed[pick - estimates.begin()].microseconds, *pick);
   }

@@ -2,6 +2,7 @@
 // capabilities of the device.
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <string>
 
@@ -16,7 +17,8 @@ namespace tyto {
 struct TimingRow {
   std::uint32_t exponent = 0;
   unsigned workers = 1;
-  std::uint32_t members = 0;   // of a batch; 0 for squarings
+  std::uint32_t roots = 0;     // of a P-1 stage 2, or 0
+  std::uint32_t members = 0;   // of a batch, or 0
   std::uint32_t localKib = 0;  // as -use LOCAL; 0 for no limit
   Plan plan;
   double microseconds = 0;  // 0 until it is timed
@@ -24,24 +26,28 @@ struct TimingRow {
   static TimingRow parse(std::string_view line) {
     const auto fields = split(line, '\t');
     const auto number = [&](std::size_t i) {
-      const auto value = fields.size() == 6 ? parseReal(fields[i]) : std::nullopt;
+      const auto value = fields.size() == 7 ? parseReal(fields[i]) : std::nullopt;
       if (!value)
-        throw InputError{fmt::format("'{}' is not: exponent, workers, members, KiB, plan, microseconds", line)};
+        throw InputError{fmt::format("'{}' is not: exponent, workers, roots, members, KiB, plan, microseconds", line)};
       return *value;
     };
     const auto whole = [&](std::size_t i) { return static_cast<std::uint32_t>(number(i)); };
-    return {whole(0), whole(1), whole(2), whole(3), parsePlan(fields[4]), number(5)};
+    return {whole(0), whole(1), whole(2), whole(3), whole(4), parsePlan(fields[5]), number(6)};
   }
   std::string text() const {
-    return fmt::format("{}\t{}\t{}\t{}\t{}\t{:.4g}", exponent, workers, members, localKib, plan.text(), microseconds);
+    return fmt::format("{}\t{}\t{}\t{}\t{}\t{}\t{:.5g}", exponent, workers, roots, members, localKib, plan.text(),
+                       microseconds);
   }
 
   // The rows of a case compete with one another.
   std::string caseName() const {
-    return fmt::format("{} {} {} {} {} {:10}", members, plan.field->name, localKib, plan.ptx, workers, exponent);
+    return fmt::format("{} {} {} {} {} {} {:10}", roots, members, plan.field->name, localKib, plan.ptx, workers,
+                       exponent);
   }
 
   EngineRequest request() const {
+    if (roots != 0)
+      return {.exponent = exponent, .spareBits = std::log2(roots + 1) / 4, .workload = Workload::multiply};
     if (members == 0) return {.exponent = exponent, .sharers = workers};
     return {.exponent = exponent,
             .spareBits = batchSpareBits + 0.1,

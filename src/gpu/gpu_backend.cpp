@@ -48,7 +48,7 @@ public:
   // The builds reach the engine through the device. A CPU device has no cycles to spare for them.
   void expectEngine(const EngineRequest& request) override try {
     if (!usesKernels(request) || !device_->info().gpu) return;
-    if (const auto plan = planner_.choose(request)) {
+    if (const auto plan = planner_.choose(request, false)) {
       Programs programs{*device_, {device_->info(), *plan, request.exponent, request.workload, makeTwiddles(*plan)}};
       programs.buildSideBySide(programs.texts().ofTask());
     }

@@ -51,7 +51,7 @@ const Capabilities& Planner::capabilities() {
 
 // The best of each field that could win comes first, so that a short budget still decides between the fields.
 std::vector<Candidate> Planner::candidates(const EngineRequest& request, std::size_t count) {
-  // Stage 2 of P-1 is not timed, but keeps to the field that was timed fastest for stage 1.
+  // Stage 2 of P-1 keeps to the field that was timed fastest for stage 1.
   const bool follows = request.workload == Workload::multiply && !request.cautious;
   const auto timed = follows ? recallTuned({.exponent = request.exponent, .sharers = request.sharers}) : std::nullopt;
   std::vector<Candidate> leaders, others;
@@ -134,8 +134,7 @@ double Planner::taskSeconds(const EngineRequest& request, const Plan& plan) {
 }
 
 bool Planner::paysToTune(const EngineRequest& request, double seconds) const {
-  // Trials time squarings, which say too little about a stage 2.
-  if (!overrides_.allowsTuning() || request.workload == Workload::multiply) return false;
+  if (!overrides_.allowsTuning()) return false;
   if (options_.tuning != Tuning::forLongTasks) return options_.tuning != Tuning::never;
   // A test follows a P-1 of any length, and one P-1 follows another.
   return device_.info().gpu && seconds > (isPm1(request) ? mediumTask : longTask);
@@ -174,7 +173,7 @@ std::optional<Plan> Planner::tune(const EngineRequest& request, double seconds) 
   return plan;
 }
 
-std::optional<Plan> Planner::choose(EngineRequest request) {
+std::optional<Plan> Planner::choose(EngineRequest request, bool mayTune) {
   if (const auto& whole = overrides_.wholePlan()) {
     auto plan = overridden(*whole);
     if (!plan)
@@ -193,7 +192,7 @@ std::optional<Plan> Planner::choose(EngineRequest request) {
   if (!known) plan = modelled(request);
   if (!plan) return std::nullopt;
   const double seconds = taskSeconds(request, *plan);
-  if (!known && paysToTune(request, seconds)) plan = tune(request, seconds).value_or(*plan);
+  if (!known && mayTune && paysToTune(request, seconds)) plan = tune(request, seconds).value_or(*plan);
   plan->specialise = specialisationFor(seconds);
   if (isPm1(request) && seconds < shortTask && device_.info().gpu) {
     // Both stages of a short P-1 take one plan and its generic kernels, so that a queue of them builds little.

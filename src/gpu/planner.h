@@ -19,7 +19,7 @@ public:
   const UserOverrides& overrides() const { return overrides_; }
 
   // Nothing if no transform holds the exponent on this device. Throws InputError if the user's settings cannot run.
-  std::optional<Plan> choose(EngineRequest request);
+  std::optional<Plan> choose(EngineRequest request, bool mayTune = true);
 
   // The plainest plan of each field, the likely fastest first, whatever the user's settings.
   std::vector<Plan> safePlans(EngineRequest request);

@@ -94,8 +94,7 @@ void GpuSpectra::storeAndAdvance(std::uint32_t slot, Residue& term, Residue& rat
   if (transform_.plan().specialise == generic) return Spectra::storeAndAdvance(slot, term, ratio, growth);
   Value &x = GpuEngine::valueOf(term), &y = GpuEngine::valueOf(ratio);
   const TailOperands operands{takeLines(x), slotAt(slot), static_cast<Value&>(*growth).buffer, takeLines(y)};
-  transform_.tail(contract::TIMES_PARTNER | contract::TO_SPECTRUM | contract::MULTIPLY | contract::TO_PRODUCT,
-                  operands);
+  transform_.tail(termsMode, operands);
   x = {operands.lines, GpuEngine::Form::product};
   y = {operands.partner, GpuEngine::Form::product};
 }

@@ -1,5 +1,6 @@
 #include "transform/program_text.h"
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 
@@ -12,7 +13,7 @@ using enum ProgramKind;
 
 // The three tail passes that stage 2 of P-1 takes for each of its points.
 const std::map<std::uint32_t, const char*> fixedTailNames{
-    {contract::TIMES_PARTNER | contract::TO_SPECTRUM | contract::MULTIPLY | contract::TO_PRODUCT, "terms"},
+    {termsMode, "terms"},
     {contract::FROM_SPECTRUM | contract::TO_PRODUCT, "from spectrum"},
     {contract::TIMES_PARTNER | contract::TO_PRODUCT, "product"}};
 
@@ -66,6 +67,7 @@ std::vector<ProgramId> ProgramTexts::ofRuns() const {
   if (runsBatches() && plan_.fusion != waitFree) return {{batchTail}, {batchCarry}};
   if (runsBatches()) return {{batchTail}, {batchCarry, contract::TO_WORDS}, {batchCarry, contract::FROM_WORDS}};
   std::vector<ProgramId> ids{{genericCarry}, {genericTail}};
+  if (specialisesProducts()) ids = {{carry}, {fixedTail, termsMode}};
   if (specialisesSquarings()) {
     ids = plan_.fusion == manyPerLaunch ? std::vector<ProgramId>{{many}}
                                         : std::vector<ProgramId>{{carry}, {squaringTail}};
@@ -77,11 +79,13 @@ std::vector<ProgramId> ProgramTexts::ofRuns() const {
 std::vector<ProgramId> ProgramTexts::ofTask() const {
   std::vector<ProgramId> ids = ofRuns();
   ids.push_back({words});
-  if (specialisesSquarings() || runsBatches()) ids.insert(ids.end(), {{genericCarry}, {genericTail}});
+  if (isSpecialised() || runsBatches()) ids.insert(ids.end(), {{genericCarry}, {genericTail}});
   if (specialisesProducts()) {
-    ids.insert(ids.end(), {{carry, 0}, {carry, 1}});
+    ids.push_back({carry, 1});
     for (const auto& fixed : fixedTailNames) ids.push_back({fixedTail, fixed.first});
   }
+  std::sort(ids.begin(), ids.end());
+  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
   return ids;
 }
 

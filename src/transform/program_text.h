@@ -37,6 +37,10 @@ struct ProgramId {
 
 inline bool takesProducts(Workload workload) { return workload == Workload::multiply || workload == Workload::batch; }
 
+// The tail pass that makes the next term of P-1's stage 2.
+constexpr std::uint32_t termsMode =
+    contract::TIMES_PARTNER | contract::TO_SPECTRUM | contract::MULTIPLY | contract::TO_PRODUCT;
+
 struct ProgramText {
   std::string code, options;
 };
@@ -60,7 +64,7 @@ public:
   bool runsBatches() const { return workload_ == Workload::batch && plan_.middleRadices.empty(); }
   bool hasFixedTail(std::uint32_t mode) const;
 
-  // What a run of squarings needs, and what a whole task does.
+  // What a run of squarings, of terms or of a batch's products needs, and what a whole task does.
   std::vector<ProgramId> ofRuns() const;
   std::vector<ProgramId> ofTask() const;
 

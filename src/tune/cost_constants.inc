@@ -75,3 +75,12 @@ CONSTANT(batchRegisters, 53.49)
 CONSTANT(batchOperandShare, 1.06)
 CONSTANT(batchLatency, 1342)
 CONSTANT(batchTraffic, 2.219)
+
+// Likewise the tail pass for a term of P-1's stage 2, with the registers in its inner stage and in the others,
+// its latency against a squaring's, and what each 4096 points that a compute unit keeps cost more.
+CONSTANT(termsProduct, 2.837)
+CONSTANT(termsInnerRegisters, 216.9)
+CONSTANT(termsRegisters, 15.28)
+CONSTANT(termsTraffic, 2.474)
+CONSTANT(termsLatency, 1.34)
+CONSTANT(termsKeptPenalty, 0.1358)

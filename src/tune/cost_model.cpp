@@ -10,14 +10,20 @@ namespace {
 
 // What the probes find on the card of the fit.
 constexpr double fittedLanes = 108, fittedFp64Cost = 1.73, fittedWideProductCost = 3.4;
-constexpr double productTailRegisters = 50;   // for the factor and the kept spectrum
 constexpr double exactOnCpu = 2;              // as on PoCL
 constexpr double productsInRound = 10 / 3.0;  // of a batch, as in a Montgomery ladder
+constexpr double termsResidues = 4;
 constexpr double hostSecondsPerLaunch = 8e-6;
 
 double blend(double a, double b, double power) { return std::pow(std::pow(a, power) + std::pow(b, power), 1 / power); }
 
 }  // namespace
+
+// A residue takes about half a byte for each bit.
+double memoryWeight(const Plan& plan, const EngineRequest& request) {
+  if (request.workload != Workload::multiply) return 1;
+  return std::sqrt(2.0 * static_cast<double>(plan.residueBytes()) / request.exponent);
+}
 
 CostModel::CostModel(const Capabilities& device, const EngineRequest& request, const CostConstants& constants)
     : device_{device}, request_{request}, workers_{request.sharers}, c_{constants} {
@@ -65,7 +71,11 @@ double CostModel::stageCost(const Plan& plan, const PassShape& shape, std::size_
   const double products = field.isFp64() ? 1.7 : 1;  // which derives its twiddles
   double each =
       butterflyCost(field, radix, stage == 0 ? 2 : products) + butterflyCost(field, radix, inner ? 0 : products);
-  if (inner) each += role == Role::carry ? cost.carry : cost.square * (role == Role::batchTail ? c_.batchProduct : 1);
+  if (inner)
+    each += role == Role::carry ? cost.carry
+                                : cost.square * (role == Role::batchTail     ? c_.batchProduct
+                                                 : role == Role::productTail ? c_.termsProduct
+                                                                             : 1);
 
   double exchange = c_.exchangeInstructions * field.elemBytes() / 16 * (inner ? 1 : 2) * (1 + 1.0 / radix);
   // Runs that are no multiple of the banks' width meet conflicts.
@@ -77,7 +87,7 @@ double CostModel::stageCost(const Plan& plan, const PassShape& shape, std::size_
       (stage == 0 && shape.slices > 1 ? shape.rounds(0) * shape.partsInSlice() : shape.points(stage));
   double registers = points * field.elemBytes() / 4.0 + cost.registers + cost.twiddleRegisters * radix;
   if (inner && role == Role::carry) registers += c_.carryRegisters;
-  if (role == Role::productTail) registers += inner ? productTailRegisters : productTailRegisters / 2;
+  if (role == Role::productTail) registers += inner ? c_.termsInnerRegisters : c_.termsRegisters;
   if (role == Role::batchTail) {
     const bool sums = inner || stage == 0;
     registers += c_.batchRegisters + (sums ? c_.batchOperandShare * shape.points(stage) * field.elemBytes() / 4 : 0);
@@ -116,7 +126,11 @@ JobCost CostModel::jobCost(const Plan& plan, const PassShape& shape, Role role) 
       device_.nvidiaCapability == 0 || device_.localIsImposed ? 0 : taken / (device_.unitLocalBytes + 28.0 * 1024);
   const double factor = 1 + c_.crowdedPenalty * std::pow(crowded, 3) + (shape.swizzled ? c_.swizzlePenalty : 0) +
                         (plan.ptx == 0 ? c_.noPtxPenalty : 0);
-  return {job.work * factor, job.latency * factor};
+  // The spectrum that a term keeps is as large as its tile, and lies in that rest too.
+  const double kept =
+      role == Role::productTail ? c_.termsKeptPenalty * shape.groups * shape.pairs * shape.length() / 2048 : 0;
+  return {job.work * (factor + kept),
+          job.latency * (factor + kept) * (role == Role::productTail ? c_.termsLatency : 1)};
 }
 
 double CostModel::waveCycles(JobCost job, double groups) const {
@@ -154,9 +168,12 @@ double CostModel::seconds(const Plan& plan, JobCost carry, JobCost tail) const {
   const bool batched = request_.workload == Workload::batch;
   const double members = batched ? std::min(request_.members, plan.fullBatch(device_.computeUnits)) : 1;
   const double residues = batched ? members * productsInRound : 1;
-  const double held = batched ? members * ladderSlots : 1;
+  const bool terms = request_.workload == Workload::multiply;
+  const double held = batched ? members * ladderSlots : terms ? termsResidues : 1;
   const double contiguous = memoryCycles(plan, held, 512);
-  const double strided = (batched ? c_.batchTraffic : 1) *
+  const double strided = (batched ? c_.batchTraffic
+                          : terms ? c_.termsTraffic
+                                  : 1) *
                          memoryCycles(plan, held, 4.0 * plan.carryPairs * plan.tailPairs * plan.field->elemBytes());
   const double between = (plan.fusion == manyPerLaunch ? c_.passLatency : c_.launchLatency) / workers_ / residues;
   double cycles = blend(computeCycles(plan, plan.carry(), carry, plan.carryJobs() * residues) / residues,
@@ -171,7 +188,8 @@ double CostModel::seconds(const Plan& plan, JobCost carry, JobCost tail) const {
   }
   if (!device_.gpu && !plan.field->isFp64()) cycles *= exactOnCpu;
   const double launches = plan.fusion == manyPerLaunch ? 0 : 2 + 2.0 * static_cast<double>(plan.middleRadices.size());
-  return blend(cycles / (device_.gigahertz * 1e9), launches * hostSecondsPerLaunch / residues, 6);
+  return memoryWeight(plan, request_) *
+         blend(cycles / (device_.gigahertz * 1e9), launches * hostSecondsPerLaunch / residues, 6);
 }
 
 double CostModel::seconds(const Plan& plan) const {

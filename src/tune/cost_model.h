@@ -10,6 +10,9 @@ namespace tyto {
 // What a Montgomery ladder keeps in use for each member of a batch.
 constexpr std::uint32_t ladderSlots = 9;
 
+// Stage 2 of P-1 also gains when more residues fit in memory, so its times count with this weight, which is about 1.
+double memoryWeight(const Plan& plan, const EngineRequest& request);
+
 struct CostConstants {
 #define CONSTANT(name, value) double name = value;
 #include "tune/cost_constants.inc"

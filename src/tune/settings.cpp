@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 
+#include "transform/program_text.h"
 #include "tune/cost_model.h"
 #include "tune/probes.h"
 
@@ -56,7 +57,8 @@ void guessSettings(Plan& plan, const Capabilities& device, const EngineRequest& 
     return;
   }
   const unsigned workers = request.sharers;
-  const double load = static_cast<double>(plan.residueBytes()) * workers / device.cacheBytes;
+  const unsigned residues = request.workload == Workload::multiply ? 2 : workers;  // that could stay in the cache
+  const double load = static_cast<double>(plan.residueBytes()) * residues / device.cacheBytes;
   const bool stays = plan.fusion == manyPerLaunch;
   if (stays) {
     plan.batch = batchFor(secondsPerSquaring * workers);
@@ -110,7 +112,7 @@ std::optional<Plan> variantOf(const Plan& plan, std::size_t setting, const Capab
                               const EngineRequest& request) {
   Plan variant = plan;
   changes.at(setting)(variant);
-  if (request.workload == Workload::batch && variant.fusion == manyPerLaunch) return std::nullopt;
+  if (takesProducts(request.workload) && variant.fusion == manyPerLaunch) return std::nullopt;
   if (variant.fusion > plan.fusion) variant.early = 1;
   if (!hasEarlyJobs(variant, device)) variant.early = 0;
   if (variant.fusion != manyPerLaunch) variant.fixedJobs = 0;
@@ -139,7 +141,8 @@ std::vector<LaunchChoice> launchChoices(const Plan& plan, const Capabilities& de
   const std::uint32_t tables = plan.prefetch & PREFETCH_LINE_TABLES, between = stays ? PREFETCH_BETWEEN : 0;
   auto& prefetches = choices.emplace_back(LaunchChoice{&Plan::prefetch, {plan.prefetch ^ PREFETCH_LINE_TABLES}}).values;
   if (plan.carryRing == 0) return choices;  // the data fit the cache
-  for (const std::uint32_t tiles : {0U, between, between | PREFETCH_TAIL, between | prefetchTiles}) {
+  for (const std::uint32_t tiles :
+       {0U, between, between | PREFETCH_CARRY, between | PREFETCH_TAIL, between | prefetchTiles}) {
     if (std::find(prefetches.begin(), prefetches.end(), tables | tiles) == prefetches.end())
       prefetches.push_back(tables | tiles);
   }

@@ -115,8 +115,6 @@ public:
   }
 
 private:
-  bool multiplies() const { return request_.workload == Workload::multiply; }
-
   bool batched() const { return request_.workload == Workload::batch; }
 
   void searchGroups(const Plan& base) {
@@ -194,10 +192,7 @@ private:
 
   void consider(Plan& plan, const Tile& carry, const Tile& tail) {
     plan.setPasses(carry.shape, tail.shape);
-    // Stage 2 of P-1 also gains when more residues fit in memory. One takes about half a byte for each bit.
-    const double size =
-        multiplies() ? std::sqrt(2.0 * static_cast<double>(plan.residueBytes()) / request_.exponent) : 1;
-    const double seconds = size * model_.seconds(plan, carry.cost, tail.cost);
+    const double seconds = model_.seconds(plan, carry.cost, tail.cost);
     if (seconds > 1.3 * fastest_ || plan.flaw() || !meets(plan, request_) || !fits(plan, device_)) return;
     fastest_ = std::min(fastest_, seconds);
     found_.push_back({plan, seconds});

@@ -24,7 +24,7 @@ void fillWithNoise(Queue& queue, const Buffer& buffer, std::size_t bytes) {
 
 // Ten products with the traffic of a step of a Montgomery ladder. Slots 5 to 8 hold multipliers.
 constexpr std::uint32_t stepProducts = 10;
-void takeStep(Batch& batch) {
+void takeLadderStep(Batch& batch) {
   constexpr SlotSum itself{ownOperand};
   batch.multiply({{{0, {0, 1}, itself, 5}, {1, {0, 1, true}, itself, 6}, {2, {2, 3, true}, {5}}, {3, {2, 3}, {6}}}});
   batch.multiply(
@@ -34,7 +34,7 @@ void takeStep(Batch& batch) {
 
 // All kinds of squaring take about the same time.
 Workload timedWorkload(const EngineRequest& request) {
-  return request.workload == Workload::batch ? Workload::batch : Workload::square;
+  return takesProducts(request.workload) ? request.workload : Workload::square;
 }
 
 }  // namespace
@@ -44,21 +44,24 @@ void Trial::prepare(Device& device, const Plan& plan, const EngineRequest& reque
   programs.buildSideBySide(programs.texts().ofRuns());
 }
 
-Trial::Trial(Device& device, const Plan& plan, const EngineRequest& request) : mostMembers_{request.members} {
+Trial::Trial(Device& device, const Plan& plan, const EngineRequest& request) : request_{request} {
   while (transforms_.size() < request.sharers) {
     Transform& transform = transforms_.emplace_back(device, plan, request.exponent, timedWorkload(request));
     transform.queue().setExpendable(true);
     if (transform.programs().texts().runsBatches()) {
       batches_.emplace_back(transform);
-    } else {
-      fillWithNoise(transform.queue(), products_.emplace_back(transform.acquire()), plan.residueBytes());
+      continue;
+    }
+    for (Buffer& residue : residues_.emplace_back(request.workload == Workload::multiply ? 4 : 1)) {
+      residue = transform.acquire();
+      fillWithNoise(transform.queue(), residue, plan.residueBytes());
     }
   }
 }
 
 void Trial::take(const Plan& launchSettings) {
   for (Transform& transform : transforms_) transform.setLaunchSettings(launchSettings);
-  const std::uint32_t members = batches_.empty() ? 1 : std::min(mostMembers_, batches_.front().fullSize());
+  const std::uint32_t members = batches_.empty() ? 1 : std::min(request_.members, batches_.front().fullSize());
   if (std::exchange(members_, members) == members) return;
   for (std::size_t i = 0; i < batches_.size(); ++i) {
     batches_[i].allocate(members, ladderSlots);
@@ -68,24 +71,36 @@ void Trial::take(const Plan& launchSettings) {
   roughSeconds_ = secondsFor(4);
 }
 
+void Trial::takeSteps(std::size_t worker, std::uint64_t steps) {
+  Transform& transform = transforms_[worker];
+  if (!batches_.empty()) {
+    while (steps-- > 0) takeLadderStep(batches_[worker]);
+  } else if (const std::vector<Buffer>& x = residues_[worker]; request_.workload == Workload::multiply) {
+    while (steps-- > 0) {
+      for (const Buffer& product : {x[0], x[1]}) transform.productToLines(product, product, {});
+      transform.tail(termsMode, {x[0], transform.wholeSpectrum(x[2]), x[3], x[1]});
+    }
+  } else {
+    Steps plain;
+    transform.squareRun(x[0], steps, plain);
+  }
+  transform.queue().finish();
+}
+
 double Trial::secondsFor(std::uint64_t steps) {
   const Stopwatch watch;
-  inParallel(transforms_.size(), [&](std::size_t i) {
-    if (batches_.empty()) {
-      Steps plain;
-      transforms_[i].squareRun(products_[i], steps, plain);
-    } else {
-      for (std::uint64_t step = 0; step < steps; ++step) takeStep(batches_[i]);
-    }
-    transforms_[i].queue().finish();
-  });
+  inParallel(transforms_.size(), [&](std::size_t worker) { takeSteps(worker, steps); });
   return watch.seconds() / static_cast<double>(steps);
 }
 
 double Trial::secondsEach(double runSeconds) {
   const double seconds = secondsFor(static_cast<std::uint64_t>(runSeconds / roughSeconds_) + 2);
   roughSeconds_ = std::min(roughSeconds_, seconds);
-  return seconds / static_cast<double>(transforms_.size() * (batches_.empty() ? 1 : members_ * stepProducts));
+  const std::uint32_t products = !batches_.empty()                         ? members_ * stepProducts
+                                 : request_.workload == Workload::multiply ? 2
+                                                                           : 1;
+  return seconds * memoryWeight(transforms_.front().plan(), request_) /
+         static_cast<double>(transforms_.size() * products);
 }
 
 double Trial::sustainedSeconds(const Plan& launchSettings) {

@@ -1,5 +1,5 @@
-// Times a plan's run of squarings, or of a batch's products. Only the kernels of the run are built, so they work on
-// noise and nothing is checked.
+// Times a plan's run of squarings, of terms of P-1's stage 2, or of a batch's products. Only the kernels of the run are
+// built, so they work on noise and nothing is checked.
 #pragma once
 
 #include <deque>
@@ -28,15 +28,17 @@ public:
   double sustainedSeconds(const Plan& launchSettings);
 
 private:
+  void takeSteps(std::size_t worker, std::uint64_t steps);
   void take(const Plan& launchSettings);
-  // A step is a squaring, or one of the ladder.
+  // A step is a squaring, a term, or one of the ladder.
   double secondsFor(std::uint64_t steps);
   double secondsEach(double runSeconds);
 
   std::deque<Transform> transforms_;
-  std::vector<Buffer> products_;
+  std::vector<std::vector<Buffer>> residues_;  // of each
   std::deque<GpuBatch> batches_;
-  std::uint32_t mostMembers_, members_ = 0;
+  EngineRequest request_;
+  std::uint32_t members_ = 0;
   double roughSeconds_ = 0;  // for a step
 };
 

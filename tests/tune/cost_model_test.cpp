@@ -29,7 +29,7 @@ TEST(CostModel, PutsANearlyBestPlanAmongItsFirstSix) {
       if (rank++ < 6) bestOfFirst = best;
     }
     EXPECT_LE(bestOfFirst, 1.05 * best) << name;
-    const bool ofSquarings = name.starts_with("0 ");
+    const bool ofSquarings = name.starts_with("0 0 ");
     EXPECT_NEAR(times.begin()->first / times.begin()->second, 1, ofSquarings ? 0.15 : 0.25) << name;
   }
 }
