@@ -10,8 +10,7 @@ typedef struct {
   global uchar* out;
   CarryWork carry;  // only the job's own pass's work counts
   TailWork tail;
-  Addend addend;                // to `in`
-  global const uchar* partner;  // of a group with two jobs: what the other one reads
+  Addend addend;  // to `in`
 } Work;
 
 // Of a group that stays. Work-item 0 has the tickets to wait for.
@@ -54,8 +53,8 @@ FN void runJob(TileJob job, Work* work) {
     if (shuttles && shuttle.job == CARRY_TILES && job.me == 0) awaitAck(shuttle, CARRY_TILES);
     if (job.hints.prefetch & (carries ? PREFETCH_CARRY : PREFETCH_TAIL) && inward && last) {
       TileJob later = job;
-      later.tile += !carries && work->tail.mode & KEEP_SPECTRUM ? 0 : GROUPS_AT_ONCE;
-      prefetchTile(later, FIXED_MODE & TIMES_PARTNER ? work->partner : work->in);
+      later.tile += GROUPS_AT_ONCE;
+      prefetchTile(later, work->in);
     }
     // A group that stays draws its next ticket now, which hides the latency.
     const bool draws = job.resident.stays && last && job.me == 0;

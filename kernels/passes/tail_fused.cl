@@ -2,8 +2,8 @@
 
 #include "passes/skeleton.cl"
 
-FN void runTailJob(TileJob job, TailWork tail, global uchar* lines, global uchar* partner) {
-  Work work = {.in = lines, .out = lines, .tail = tail, .partner = partner};
+FN void runTailJob(TileJob job, TailWork tail, global uchar* lines) {
+  Work work = {.in = lines, .out = lines, .tail = tail};
   job.me = freshLocalId();
   runJob(job, &work);
 }
@@ -13,15 +13,13 @@ FN void runTailJob(TileJob job, TailWork tail, global uchar* lines, global uchar
 // and multiplies them by the factor if the mode has one. The second multiplies `lines` by what was kept.
 KERNEL(THREADS)
 tailFused(global uchar* lines, global uchar* partner, global const uint4* restrict twiddles, uint prefetch,
-          uint horizon, uint stagger, uint mode, global uchar* spectrum0, global uchar* spectrum1,
-          global uchar* spectrum2, global uchar* spectrum3, uint jobsInBuffer, uint first, uint step,
-          global const uchar* factor) {
+          uint horizon, uint stagger, uint mode, global uchar* spectrum0, global uchar* spectrum1, global uchar* spectrum2,
+          global uchar* spectrum3, uint jobsInBuffer, uint first, uint step, global const uchar* factor) {
   DECLARE_CELLS(cells);
   if (ONLY_SQUARES) mode = SQUARE | TO_PRODUCT;
   if (FIXED_MODE) mode = FIXED_MODE;
-  // The other modes' operands fill the cache, so nothing of the pass before is left there.
-  if (!ONLY_SQUARES) prefetch = FIXED_MODE & TIMES_PARTNER ? prefetch | PREFETCH_KEPT : 0;
-  TileJob job = {TAIL_PASS, get_group_id(0), 0, cells, twiddles, {prefetch, horizon}};
+  // The other modes' operands fill the cache.
+  TileJob job = {TAIL_PASS, get_group_id(0), 0, cells, twiddles, {ONLY_SQUARES ? prefetch : 0, horizon}};
   if (ONLY_SQUARES) staggerStart(job.tile, stagger);
   const uint buffer = job.tile / jobsInBuffer;
   Elem kept[KEPT_ELEMS];
@@ -29,12 +27,9 @@ tailFused(global uchar* lines, global uchar* partner, global const uint4* restri
                    first + job.tile % jobsInBuffer * step, factor, kept};
   if (FIXED_MODE & TIMES_PARTNER) {
     tail.mode = KEEP_SPECTRUM | (mode & MULTIPLY ? MULTIPLY | TO_PRODUCT : 0);
-    if (prefetch & PREFETCH_TAIL && mode & MULTIPLY) {
-      prefetchRange(factor + job.tile * tailTileElems() * ELEM_BYTES, tailTileElems() * ELEM_BYTES, freshLocalId());
-    }
-    runTailJob(job, tail, partner, lines);
+    runTailJob(job, tail, partner);
     tail.mode = mode & ~MULTIPLY;
     job.tile += opaque(0);  // or the first job's twiddles would be held in registers
   }
-  runTailJob(job, tail, lines, partner);
+  runTailJob(job, tail, lines);
 }

@@ -50,6 +50,9 @@ CONSTANT(pointLatency, 0.9068)
 CONSTANT(groupStartLatency, 227.2)
 CONSTANT(passLatency, 2053)
 CONSTANT(launchLatency, 1851)
+// Between passes of one wave, and more for each group.
+CONSTANT(oneWaveLatency, 960.4)
+CONSTANT(oneWaveGroupLatency, 2.651)
 
 // Powers of the norms by which work and latency, and then both and traffic, overlap.
 CONSTANT(latencyOverlap, 1.249)
@@ -76,11 +79,11 @@ CONSTANT(batchOperandShare, 1.06)
 CONSTANT(batchLatency, 1342)
 CONSTANT(batchTraffic, 2.219)
 
-// Likewise the tail pass for a term of P-1's stage 2, with the registers in its inner stage and in the others,
+// Likewise the tail pass for a term of P-1's stage 2, with its further registers,
 // its latency against a squaring's, and what each 4096 points that a compute unit keeps cost more.
-CONSTANT(termsProduct, 2.837)
-CONSTANT(termsInnerRegisters, 216.9)
-CONSTANT(termsRegisters, 15.28)
-CONSTANT(termsTraffic, 2.474)
-CONSTANT(termsLatency, 1.34)
-CONSTANT(termsKeptPenalty, 0.1358)
+CONSTANT(termsProduct, 9.471)
+CONSTANT(termsExactRegisters, 17.47)
+CONSTANT(termsFp64Registers, 79.9)
+CONSTANT(termsTraffic, 2.372)
+CONSTANT(termsLatency, 1.175)
+CONSTANT(termsKeptPenalty, 0.1562)

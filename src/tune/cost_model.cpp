@@ -87,7 +87,7 @@ double CostModel::stageCost(const Plan& plan, const PassShape& shape, std::size_
       (stage == 0 && shape.slices > 1 ? shape.rounds(0) * shape.partsInSlice() : shape.points(stage));
   double registers = points * field.elemBytes() / 4.0 + cost.registers + cost.twiddleRegisters * radix;
   if (inner && role == Role::carry) registers += c_.carryRegisters;
-  if (role == Role::productTail) registers += inner ? c_.termsInnerRegisters : c_.termsRegisters;
+  if (role == Role::productTail) registers += field.isFp64() ? c_.termsFp64Registers : c_.termsExactRegisters;
   if (role == Role::batchTail) {
     const bool sums = inner || stage == 0;
     registers += c_.batchRegisters + (sums ? c_.batchOperandShare * shape.points(stage) * field.elemBytes() / 4 : 0);
@@ -175,7 +175,11 @@ double CostModel::seconds(const Plan& plan, JobCost carry, JobCost tail) const {
                           : terms ? c_.termsTraffic
                                   : 1) *
                          memoryCycles(plan, held, 4.0 * plan.carryPairs * plan.tailPairs * plan.field->elemBytes());
-  const double between = (plan.fusion == manyPerLaunch ? c_.passLatency : c_.launchLatency) / workers_ / residues;
+  // Where a pass is one wave, its groups all report at the same time.
+  const std::uint32_t staying = plan.residentGroups(device_.computeUnits);
+  const bool oneWave = workers_ == 1 && staying == std::max(plan.carryJobs(), plan.tailJobs());
+  const double passLatency = oneWave ? c_.oneWaveLatency + c_.oneWaveGroupLatency * staying : c_.passLatency;
+  const double between = (plan.fusion == manyPerLaunch ? passLatency : c_.launchLatency) / workers_ / residues;
   double cycles = blend(computeCycles(plan, plan.carry(), carry, plan.carryJobs() * residues) / residues,
                         contiguous * (plan.fusion == waitFree ? 1.6 : 1), c_.memoryOverlap) +
                   blend(computeCycles(plan, plan.tail(), tail, plan.tailJobs() * members) / members,
