@@ -29,7 +29,7 @@ FN uint jobNumber(Resident group) { return group.state->ticket - group.state->st
 // If all groups of a launch run at once, none can wait for one that has not started. They then need no tickets, and
 // each takes the jobs that its number says. The last to arrive or the first to lose patience decides that for all.
 FN bool allAnswerRollCall(global uint* control, bool isLast, uint serial) {
-  const uint patience = 64;
+  const uint patience = SPIN_LIMIT >> 15;
   for (uint turns = 0;; ++turns) {
     const uint seen = loadRelaxed(control + ROLL_CALL);
     if (seen - serial <= 1) return seen != serial;

@@ -164,7 +164,7 @@ std::optional<Plan> Planner::tune(const EngineRequest& request, double seconds) 
   auto tuned = findFastest(device_, capabilities(), job, request.stop ? *request.stop : stop_);
   if (!tuned) return std::nullopt;
   Candidate& best = tuned->best;
-  if (best.plan.fusion == manyPerLaunch) best.plan.batch = batchFor(best.seconds * request.sharers);
+  if (best.plan.fusion == manyPerLaunch) best.plan.squarings = squaringsInLaunch(best.seconds * request.sharers);
   Plan plan = overrides_.withSettings(best.plan);
   log_.print(
       "{} The fastest takes {:.1f} us; found in {:.0f} s{}", request.exponent, best.seconds * 1e6, watch.seconds(),
@@ -214,7 +214,11 @@ std::vector<Plan> Planner::safePlans(EngineRequest request) {
 // Each further test takes its own memory and its own room for a proof, so it has to gain enough.
 unsigned Planner::bestWorkers(std::uint32_t exponent) {
   const std::string key = fmt::format("workers/{}/{}", overrides_.text(), std::lround(16 * std::log2(exponent)));
-  for (const std::string& value : findings_.find(key)) {
+  // The dispatcher asks often, so the file is read only the first time.
+  if (modelled_.find(key).empty()) {
+    for (const std::string& value : findings_.find(key)) modelled_.add(key, value);
+  }
+  for (const std::string& value : modelled_.find(key)) {
     if (const auto workers = parseInteger<unsigned>(value)) return *workers;
   }
   unsigned best = 1;

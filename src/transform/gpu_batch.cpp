@@ -39,11 +39,11 @@ std::uint64_t GpuBatch::offsetOf(std::uint64_t place, std::uint32_t member) cons
   return (place * pool_.members + member) * transform_.plan().residueBytes();
 }
 
-// The shuttles of a round take less than one more place.
+// The shuttles of a round take up to two more places.
 std::uint32_t GpuBatch::slotsWithin(std::uint64_t bytes, std::uint32_t size) const {
   const std::uint64_t each = transform_.plan().residueBytes() * size;
   const std::uint64_t places = std::min(bytes, transform_.device().info().maxBufferBytes) / each;
-  return std::clamp<std::uint64_t>(places, sparePlaces + 1, ownOperand) - (sparePlaces + 1);
+  return std::clamp<std::uint64_t>(places, sparePlaces + 2, ownOperand) - (sparePlaces + 2);
 }
 
 void GpuBatch::allocate(std::uint32_t size, std::uint32_t slots) {

@@ -25,7 +25,7 @@ constexpr std::array allSettings{
             "THREADS of the tail pass, if it has its own launch; 0: the same"},
     Setting{"TAIL_GROUPS", &Plan::tailGroups, 0, 16, "likewise its GROUPS"},
     Setting{"FUSION", &Plan::fusion, 0, 2, "0: no group waits for another; 1: fused carry; 2: many squarings a launch"},
-    Setting{"BATCH", &Plan::batch, 1, 4096, "squarings in such a launch"},
+    Setting{"SQUARINGS", &Plan::squarings, 1, 4096, "in such a launch", "BATCH"},
     Setting{"EARLY", &Plan::early, 0, 1, "in such a launch, start loading a pass before the one before it has ended"},
     Setting{"FIXED_JOBS", &Plan::fixedJobs, 0, 1, "in such a launch, groups that all run at once draw no tickets"},
     Setting{"SPECIALISE", &Plan::specialise, 0, 2,
@@ -138,7 +138,7 @@ void Plan::setPasses(const PassShape& carryPass, const PassShape& tailPass) {
 
 void Plan::takeLaunchSettings(const Plan& other) {
   for (const auto member :
-       {&Plan::batch, &Plan::stagger, &Plan::prefetch, &Plan::l2Keep, &Plan::members, &Plan::fixedJobs})
+       {&Plan::squarings, &Plan::stagger, &Plan::prefetch, &Plan::l2Keep, &Plan::members, &Plan::fixedJobs})
     this->*member = other.*member;
 }
 

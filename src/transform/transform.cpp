@@ -61,11 +61,11 @@ void Transform::launchCarry(ProgramId program, const Buffer& out, const Buffer& 
   const std::uint32_t residues = slots.members * slots.count;
   const std::uint32_t jobs = residues * (mode == 0 ? plan_.carryJobs() : plan_.carryTiles());
   const BitPlace place = placeOf(step, plan_.words(), exponent_);
-  queue_.launch(
-      programs_.kernel(program, "carryFused"), jobs,
-      {out, in, twiddles_, weights_, control_, plan_.prefetch, plan_.cacheHorizon(), plan_.stagger, mode, tickets_, serial_,
-       step.factor, place.word, place.remainder / plan_.words(), slots.members, slots.count, slots.out, slots.in},
-      2 * plan_.residueBytes() * residues);
+  queue_.launch(programs_.kernel(program, "carryFused"), jobs,
+                {out, in, twiddles_, weights_, control_, plan_.prefetch, plan_.cacheHorizon(), plan_.stagger, mode,
+                 tickets_, serial_, step.factor, place.word, place.remainder / plan_.words(), slots.members,
+                 slots.count, slots.out, slots.in},
+                2 * plan_.residueBytes() * residues);
   if (plan_.ptx == 0) tickets_ += jobs;
   serial_ += 2;
 }
@@ -116,8 +116,8 @@ void Transform::launchTail(ProgramId program, std::uint32_t mode, const TailOper
   const int transfers =
       1 + std::popcount(mode & (TO_SPECTRUM | TO_PRODUCT | MULTIPLY | TIMES_PARTNER)) + int{partnerChanges};
   queue_.launch(programs_.kernel(program, "tailFused"), plan_.tailJobs(),
-                {tiles, partnerTiles, twiddles_, plan_.prefetch, plan_.cacheHorizon(), plan_.stagger, mode, buffers[0], buffers[1],
-                 buffers[2], buffers[3], spectrum.jobsInBuffer, spectrum.first, spectrum.step, factor},
+                {tiles, partnerTiles, twiddles_, plan_.prefetch, plan_.cacheHorizon(), plan_.stagger, mode, buffers[0],
+                 buffers[1], buffers[2], buffers[3], spectrum.jobsInBuffer, spectrum.first, spectrum.step, factor},
                 transfers * plan_.residueBytes());
   if ((mode & TO_PRODUCT) != 0) tilesToLines(lines, tiles);
   if (partnerChanges) tilesToLines(partner, partnerTiles);
@@ -151,11 +151,12 @@ void Transform::squareRun(const Buffer& product, std::uint64_t count, Steps& ste
   constexpr std::uint32_t squaring = contract::SQUARE | contract::TO_PRODUCT;
   const bool specialised =
       programs_.texts().specialisesSquarings() && (steps.kind() == Workload::square || steps.kind() == workload_);
-  const std::uint64_t batch = steps.kind() == Workload::squareAndTriple ? std::min(plan_.batch, 64U) : plan_.batch;
+  const std::uint64_t most =
+      steps.kind() == Workload::squareAndTriple ? std::min(plan_.squarings, 64U) : plan_.squarings;
   while (count > 0) {
     std::uint64_t done = 1;
     if (specialised && plan_.fusion == manyPerLaunch) {
-      done = std::min(count, batch);
+      done = std::min(count, most);
       launchMany(product, static_cast<std::uint32_t>(done), steps);
     } else if (specialised && plan_.fusion == fusedCarry) {
       launchCarry({ProgramKind::carry}, product, product, 0, steps.next());
@@ -170,11 +171,11 @@ void Transform::squareRun(const Buffer& product, std::uint64_t count, Steps& ste
 
 void Transform::reserveShuttles(std::uint32_t residues) {
   const std::size_t bytes = 4 * plan_.controlWords(residues);
-  if (bytes <= controlBytes_) return;
-  Buffer larger = device_.allocate(bytes);
-  queue_.copy(larger, control_, controlBytes_);
+  if (bytes == controlBytes_) return;
+  Buffer resized = device_.allocate(bytes);
+  queue_.copy(resized, control_, std::min(bytes, controlBytes_));
   queue_.finish();
-  control_ = std::move(larger);
+  control_ = std::move(resized);
   controlBytes_ = bytes;
 }
 

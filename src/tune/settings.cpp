@@ -44,7 +44,7 @@ std::uint32_t membersInCache(const Plan& plan, const Capabilities& device, doubl
   return std::lround(std::max(1.0, share * device.cacheBytes / static_cast<double>(ladderSlots * plan.residueBytes())));
 }
 
-std::uint32_t batchFor(double secondsPerSquaring) {
+std::uint32_t squaringsInLaunch(double secondsPerSquaring) {
   return std::bit_floor(static_cast<std::uint32_t>(std::clamp(0.02 / secondsPerSquaring, 1.0, 1024.0)));
 }
 
@@ -61,7 +61,7 @@ void guessSettings(Plan& plan, const Capabilities& device, const EngineRequest& 
   const double load = static_cast<double>(plan.residueBytes()) * residues / device.cacheBytes;
   const bool stays = plan.fusion == manyPerLaunch;
   if (stays) {
-    plan.batch = batchFor(secondsPerSquaring * workers);
+    plan.squarings = squaringsInLaunch(secondsPerSquaring * workers);
     plan.early = hasEarlyJobs(plan, device);
     plan.fixedJobs = plan.early == 0;
     if (plan.groups > 1 && plan.early != 0)

@@ -14,7 +14,7 @@ namespace tyto {
 std::uint32_t membersInCache(const Plan& plan, const Capabilities& device, double share);
 
 // Squarings in one launch: enough to keep the host idle, and few enough for a display to stay alive.
-std::uint32_t batchFor(double secondsPerSquaring);
+std::uint32_t squaringsInLaunch(double secondsPerSquaring);
 
 // As they mostly come out of trials, for `workers` tasks that together take that long for a squaring.
 void guessSettings(Plan& plan, const Capabilities& device, const EngineRequest& request, double secondsPerSquaring);

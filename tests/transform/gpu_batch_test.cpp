@@ -35,5 +35,18 @@ INSTANTIATE_TEST_SUITE_P(Fields, GpuBatchTest,
                          testing::Values("fp64:4x4:1:4x4:FUSION=1,THREADS=32,TAIL_PAIRS=2,TAIL_SLICES=2",
                                          "gf61+gf31:4x4:1:3x4"));
 
+TEST(GpuBatch, ShowsWordsThatAreTooLongInItsHealth) {
+  TestDevice test;
+  const Plan plan = parsePlan("gf61+gf31:4x4:1:3x4");
+  const auto p = static_cast<std::uint32_t>((plan.field->maxBitsPerWord(plan.words()) + 1) * plan.words());
+  GpuEngine engine{*test.device, plan, p, Workload::batch};
+  const auto batch = engine.batch();
+  batch->allocate(2, 1);
+  batch->load(0, {{mpz_class{1}, gmp_randclass{gmp_randinit_default}.get_z_bits(p)}});
+  ASSERT_TRUE(engine.health().sound());
+  batch->multiply({{{0, {0}, {ownOperand}}}});
+  EXPECT_TRUE(engine.health().tooShort());
+}
+
 }  // namespace
 }  // namespace tyto

@@ -48,7 +48,7 @@ TEST_P(CarryPaths, KeepTheContract) {
 INSTANTIATE_TEST_SUITE_P(
     All, CarryPaths,
     testing::Values(
-        EngineCase{"fp64:4x4:1:4x4:THREADS=32,FUSION=2,CARRY_RING=3,BATCH=7,EARLY=1", Load::mostBits,
+        EngineCase{"fp64:4x4:1:4x4:THREADS=32,FUSION=2,CARRY_RING=3,SQUARINGS=7,EARLY=1", Load::mostBits,
                    Workload::squareLessTwo},
         EngineCase{"fp64:4x4:1:4x4:CARRY_PAIRS=2,FUSION=2,FIXED_JOBS=1,WARP_SYNC=3,DERIVE=1,SPECIALISE=2",
                    Load::fewestBits, Workload::squareAndTriple},
@@ -80,7 +80,7 @@ INSTANTIATE_TEST_SUITE_P(All, Shapes,
 
 TEST(Counters, WrapRound) {
   const TestDevice test;
-  const std::string many = "fp64:4x4:1:4x4:THREADS=32,FUSION=2,CARRY_RING=3,BATCH=7,EARLY=1";
+  const std::string many = "fp64:4x4:1:4x4:THREADS=32,FUSION=2,CARRY_RING=3,SQUARINGS=7,EARLY=1";
   for (const std::string& text : {std::string{"fp64:4x4:1:4x4:FUSION=1"}, many, many + ",FIXED_JOBS=1"}) {
     const Plan plan = parsePlan(text);
     GpuEngine engine{*test.device, plan, exponentAt(plan, Load::mostBits), Workload::squareLessTwo};
