@@ -130,8 +130,22 @@ Options layeredOptions(const std::filesystem::path& folder, const std::vector<st
   return options;
 }
 
-Options optionsOfAllSources(const std::vector<std::string>& arguments) {
-  Options typed = layeredOptions(".", {}, arguments);
+// The work would run without such a flag, and answer another question. In config.txt it may be there for other runs.
+void requireTaskFlagsToApply(const Options& typed, const TaskPtr& task) {
+  const bool ecm = task && task->keyword == "ECM2", pm1 = task && task->keyword == "Pfactor";
+  for (const auto& [idle, text] :
+       {std::pair{typed.curves && !ecm, "-curves goes with -ecm"},
+        {typed.sigma && !ecm, "-sigma goes with -ecm"},
+        {typed.factoredBits && !pm1, "-depth goes with -pm1"},
+        {!typed.knownFactors.empty() && !ecm && !pm1,
+         "-factors goes with -pm1 or -ecm; a work line has them in quotes"},
+        {!typed.stage1Import.empty() && ecm, "-importStage1 goes with P-1, not with -ecm"},
+        {!typed.prime95Folder.empty() && ecm, "-mprimeDir goes with P-1; for ECM there is -exportStage1"}}) {
+    if (idle) throw InputError{text};
+  }
+}
+
+Options optionsOfAllSources(const Options& typed, const std::vector<std::string>& arguments) {
   if (typed.command == Command::help || typed.command == Command::version) return typed;
   requireFolder(typed.folder, "dir");
   Options local = layeredOptions(typed.folder, {typed.folder}, arguments);
@@ -152,10 +166,15 @@ Options optionsOfAllSources(const std::vector<std::string>& arguments) {
 }  // namespace
 
 Options readOptions(const std::vector<std::string>& arguments) {
-  Options options = optionsOfAllSources(arguments);
+  const Options typed = layeredOptions(".", {}, arguments);
+  Options options = optionsOfAllSources(typed, arguments);
   if (options.command == Command::task) completeTask(options);
-  const bool works = options.command == Command::task || options.command == Command::work;
-  if (works && !options.stage1Export.empty()) requireFolder(options.stage1Export.parent_path(), "exportStage1");
+  if (options.command != Command::task && options.command != Command::work) return options;
+  requireTaskFlagsToApply(typed, options.task);
+  if (!options.stage1Export.empty()) requireFolder(options.stage1Export.parent_path(), "exportStage1");
+  if (std::error_code ignored; is_directory(options.stage1Export, ignored)) {
+    throw InputError{fmt::format("-exportStage1: {} is a folder; name a file", options.stage1Export.string())};
+  }
   return options;
 }
 

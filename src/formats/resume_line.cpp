@@ -16,6 +16,8 @@
 namespace tyto {
 namespace {
 
+constexpr std::string_view programName = "Tyto";
+
 mpz_class numberOf(const ResumeLine& line) { return mersenne(line.exponent) / productOf(line.knownFactors); }
 
 // A sigma counts with the factor PARAM + 1, which is 1 here.
@@ -78,11 +80,13 @@ std::optional<std::vector<mpz_class>> divisorsIn(std::string_view text, std::uin
   return divisors;
 }
 
-// Whether it is a last line that begins like a resume line, and breaks off within a field or before its X.
+// Whether it is a last line that begins like one of Tyto's, and breaks off within a field or before its X.
 bool isTorn(std::string_view line) {
   constexpr std::string_view start = "METHOD=";
   if (line.ends_with('\n') || line.ends_with('\r') || !start.starts_with(line.substr(0, start.size()))) return false;
-  return !trim(line).ends_with(';') || !ResumeFields{line}.has("X");
+  const ResumeFields fields{line};
+  if (fields.has("PROGRAM") && !programName.starts_with(fields.text("PROGRAM"))) return false;
+  return !trim(line).ends_with(';') || !fields.has("X");
 }
 
 }  // namespace
@@ -92,9 +96,9 @@ std::string encodeResumeLine(const ResumeLine& line) {
   std::string number = fmt::format("2^{}-1", line.exponent);
   if (!line.knownFactors.empty()) number = "(" + number + ")";
   for (const mpz_class& factor : line.knownFactors) number += "/" + factor.get_str();
-  return fmt::format("METHOD={}; B1={}; N={}; X=0x{}; CHECKSUM={}; PROGRAM=Tyto;{}",
+  return fmt::format("METHOD={}; B1={}; N={}; X=0x{}; CHECKSUM={}; PROGRAM={};{}",
                      line.sigma ? "ECM; PARAM=0; SIGMA=" + line.sigma->get_str() : "P-1", line.b1, number,
-                     x.get_str(16), resumeChecksum(line, n, x).get_str(),
+                     x.get_str(16), resumeChecksum(line, n, x).get_str(), programName,
                      line.sigma || line.base == 0 ? "" : fmt::format(" X0=0x{};", line.base.get_str(16)));
 }
 

@@ -40,6 +40,7 @@ TEST(EcmLine, AMessageNamesTheBadField) {
                                       {"1,2,29,-1,100,0,1,5", "sigma is 5"},
                                       {"1,2,29,-1,100,0,2,9223372036854775807", "sigma is 9223372036854775807"},
                                       {"1,2,29,-1,100,0,1,99999999999999999999", "sigma is '99999999999999999999'"},
+                                      {"1,2,29,-1,100,0,1,233", "write a known factor as \"233\""},
                                       {"1,2,29,-1,100,0,1,6,7", "one too many"},
                                       {"1,2,29,-1,100,\"7\"", "'7' does not divide"},
                                       {"1,2,1001,-1,100", "1001 is not prime"},
@@ -83,7 +84,9 @@ TEST(EcmLine, IsStoppedResumedAndAnsweredOnce) {
               ElementsAre(testing::StartsWith(R"({"status":"F","exponent":2011,"worktype":"ECM","factors":["2171881"],)"
                                               R"("b1":30,"b2":1097,"sigma":13,"stage":2,"curves":2,)"),
                           testing::StartsWith(R"({"status":"NF","exponent":2011,"worktype":"ECM","b1":20,"b2":500,)"
-                                              R"("curves":3,"errors":{"invariant":0},"known-factors":["2171881"],)")));
+                                              R"("curves":3,"first-sigma":)")));
+  EXPECT_EQ(member(results, "first-sigma"), "12");
+  EXPECT_EQ(member(results, "known-factors"), R"(["2171881"])");
   EXPECT_EQ(member(results, "aid"), ecmAid);
   EXPECT_THAT(filesIn(rig.folder.path()), ElementsAre("results.txt", "worktodo.txt"));
 
@@ -95,18 +98,41 @@ TEST(EcmLine, IsStoppedResumedAndAnsweredOnce) {
 
 TEST(EcmLine, AnEqualLineGetsOtherCurvesEvenWithNoclean) {
   WorkerRig rig;
-  rig.folder.write("worktodo.txt", "ECM2=1,2,11,-1,130,130,1\nECM2=1,2,11,-1,130,130,1\n");
+  rig.folder.write("worktodo.txt", "ECM2=1,2,1277,-1,10,10,1\nECM2=1,2,1277,-1,10,10,1\n");
   EXPECT_EQ(rig.run({"-noclean"}), ExitStatus::success);
   const std::string results = rig.folder.read("results.txt");
-  ASSERT_THAT(rig.results(), ElementsAre("ECM 11 F", "ECM 11 F"));
-  EXPECT_NE(member(splitLines(results)[0], "sigma"), member(splitLines(results)[1], "sigma"));
+  ASSERT_THAT(rig.results(), ElementsAre("ECM 1277 NF", "ECM 1277 NF"));
+  // AutoPrimeNet does not send a line that equals one it has sent.
+  EXPECT_NE(member(splitLines(results)[0], "first-sigma"), member(splitLines(results)[1], "first-sigma"));
 }
 
-TEST(EcmLine, FewerCurvesOrLowerBoundsDoNotAnswerIt) {
-  const TaskPtr task = parseWorkLine("ECM2=1,2,1277,-1,100,900,5").task;
-  const Json full{{"worktype", "ECM"}, {"status", "NF"}, {"b1", 100}, {"b2", 900}, {"curves", 5}};
+TEST(EcmLine, AnAnsweredLineThatComesBackLeavesTheSavesOfAnEqualOne) {
+  WorkerRig rig;
+  const std::string answered = "ECM2=" + ecmAid + ",1,2,1277,-1,30,30,1\n", other = "ECM2=1,2,1277,-1,30,30,1\n";
+  rig.folder.write("worktodo.txt", answered);
+  rig.run();
+  rig.folder.write("worktodo.txt", other);
+  rig.run({"-iters", "20"});
+  rig.folder.write("worktodo.txt", answered + other);
+  EXPECT_EQ(rig.run(), ExitStatus::success);
+  EXPECT_THAT(rig.log(), HasSubstr("resuming from"));
+  EXPECT_THAT(rig.results(), ElementsAre("ECM 1277 NF", "ECM 1277 NF"));
+  EXPECT_THAT(filesIn(rig.folder.path()), ElementsAre("results.txt", "worktodo.txt"));
+}
+
+TEST(EcmLine, InAFolderOfMfaktcItsResultGoesWhereAutoPrimeNetLooks) {
+  WorkerRig rig;
+  rig.folder.write("mfaktc.ini", "");
+  rig.folder.write("worktodo.txt", "ECM2=1,2,1277,-1,10,10,1\n");
+  EXPECT_EQ(rig.run(), ExitStatus::success);
+  EXPECT_THAT(outcomes(rig.folder.read("results.json.txt")), ElementsAre("ECM 1277 NF"));
+}
+
+TEST(EcmLine, FewerCurvesOtherCurvesOrLowerBoundsDoNotAnswerIt) {
+  const TaskPtr task = parseWorkLine("ECM2=1,2,1277,-1,100,900,5,6").task;
+  const Json full{{"worktype", "ECM"}, {"status", "NF"}, {"b1", 100}, {"b2", 900}, {"curves", 5}, {"first-sigma", 6}};
   EXPECT_TRUE(task->isAnsweredBy(full));
-  for (const char* name : {"b1", "b2", "curves"}) {
+  for (const char* name : {"b1", "b2", "curves", "first-sigma"}) {
     Json less = full;
     less[name] = 4;
     EXPECT_FALSE(task->isAnsweredBy(less)) << name;

@@ -54,7 +54,21 @@ TEST(Options, TellsTheStageTwoStepOfGpuOwlFromADevice) {
   EXPECT_THAT(options.notices, ElementsAre(HasSubstr("-D has no effect")));
 }
 
+TEST(Options, AFlagThatTheWorkWouldIgnoreIsRefusedUnlessItIsInConfig) {
+  EXPECT_THAT(refusal({"-prp", "1433", "-factors", "20063"}), HasSubstr("-factors goes with"));
+  EXPECT_THAT(refusal({"-curves", "5"}), HasSubstr("-curves goes with"));
+  for (const std::string flag : {"-sigma", "-curves"})
+    EXPECT_THAT(refusal({"-pm1", "29", flag, "6"}), HasSubstr(flag + " goes with"));
+  for (const std::string flag : {"-depth", "-importStage1", "-mprimeDir"}) {
+    EXPECT_THAT(refusal({"-ecm", "29", flag, "6"}), HasSubstr(flag + " goes with"));
+  }
+  const TempFolder folder;
+  folder.write("config.txt", "-mprimeDir mprime -depth 60");
+  EXPECT_EQ(readOptions({"-ecm", "29", "-dir", folder.path().string()}).command, Command::task);
+}
+
 TEST(Options, RefusalsNameTheCause) {
+  EXPECT_THAT(refusal({"-exportStage1", "."}), HasSubstr("is a folder"));
   EXPECT_THAT(refusal({"-devcie", "0"}), HasSubstr("did you mean -device?"));
   EXPECT_THAT(refusal({"-qqqqqq"}), HasSubstr("-h lists them"));
   EXPECT_THAT(refusal({"-user", "-time"}), HasSubstr("-user needs a value"));

@@ -186,6 +186,26 @@ TEST(EcmResume, MoreCurvesOrKnownFactorsKeepTheWorkAndOtherBoundsLeaveItAlone) {
   EXPECT_EQ(rig.backend.allocations.size(), 2U);
 }
 
+// The second curve finds it, and was counted as fruitless while it was known.
+TEST(EcmResume, CurvesThatPassedOverAKnownFactorDoNotCountForAJobThatLacksIt) {
+  EcmRig rig;
+  rig.secondsBetweenSaves = 0;
+  rig.run({2011, 30, 1097, 4, 12, {2171881}});
+  const EcmJob lacking{2011, 30, 1097, 4, 12};
+  EXPECT_THAT([&] { rig.run(lacking); }, testing::ThrowsMessage<InputError>(HasSubstr("take '2171881' as known")));
+}
+
+TEST(EcmResume, AFactorIsLoggedAndKeptWhileItsLinesCannotBeExported) {
+  EcmTrial trial;
+  std::filesystem::create_directory(trial.stage1Export);
+  EXPECT_THROW(trial.run(lateFindJob), FileError);
+  EXPECT_THAT(trial.log.text(), HasSubstr("2171881 (curve 2, sigma 13, stage 2)"));
+  std::filesystem::remove(trial.stage1Export);
+  trial.backend.requests.clear();
+  EXPECT_EQ(trial.outcomeOf(lateFindJob), EcmTrial{}.outcomeOf(lateFindJob));
+  EXPECT_THAT(trial.backend.requests, testing::IsEmpty());
+}
+
 TEST(EcmResume, FallsBackPastADamagedSaveAndRefusesALaterRelease) {
   EcmTrial trial;
   for (const std::uint64_t limit : {10, 20}) {

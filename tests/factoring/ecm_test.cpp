@@ -211,7 +211,7 @@ TEST(Ecm, TheEstimateIsNearTheProductsDoneAndFallsWithTheSaves) {
   rig.iterationLimit.reset();
   rig.run(job);
   EXPECT_NEAR(rig.backend.count(Operation::multiply) / whole, 1, 0.1);
-  cleanUpEcm(rig.folder.path(), job);
+  cleanUpEcm(rig.folder.path(), job, 6);
   EXPECT_THAT(listFolder(rig.folder.path()), ElementsAre());
 }
 

@@ -88,8 +88,10 @@ TEST(ResumeFile, LosesOnlyWhatIsTorn) {
   const TempFolder folder;
   const auto file = folder.path() / "lines";
   const ResumeLine line = *decodeResumeLine(pm1Line, 257);
-  for (const auto& [last, kept] :
-       std::map<std::string, bool>{{ecmLine, true}, {"notes", true}, {ecmLine.substr(0, 70), false}}) {
+  for (const auto& [last, kept] : std::map<std::string, bool>{{ecmLine, true},
+                                                              {ecmLine.substr(0, ecmLine.size() - 1), true},
+                                                              {"notes", true},
+                                                              {ecmLine.substr(0, 70), false}}) {
     replaceFile(file, last, Durability::none);
     appendResumeLines(file, {line}, StopFlag{});
     EXPECT_EQ(readFile(file, 1000), (kept ? last + "\n" : "") + encodeResumeLine(line) + "\n");

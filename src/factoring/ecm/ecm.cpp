@@ -70,7 +70,7 @@ public:
         if (unsaved_) save();
         throw;
       }
-      return EcmResult{state_.b2, state_.curvesDone, finds_, state_.words, state_.tally.errors};
+      return EcmResult{state_.firstSigma, state_.b2, state_.curvesDone, finds_, state_.words, state_.tally.errors};
     });
   }
 
@@ -107,6 +107,9 @@ private:
     return last ? last->first + last->size : state_.curvesDone;
   }
 
+  // A line that has been cut to fewer curves still finishes those that are begun.
+  std::uint64_t curvesInAll() const { return std::max(job_.curves, curvesBegun()); }
+
   void work(const std::function<void()>& leaveDevice) {
     while (!hasFound() && (!state_.groups.empty() || curvesBegun() < job_.curves)) {
       try {
@@ -141,13 +144,12 @@ private:
   Device& device() {
     if (device_) return *device_;
     const double products = std::clamp(ecmProductsLeft(context_.folder, job_), 1.0, 1e18);
-    device_.emplace(
-        context_,
-        EngineRequest{.exponent = job_.exponent,
-                      .workload = Workload::batch,
-                      .squarings = static_cast<std::uint64_t>(products),
-                      .members = static_cast<std::uint32_t>(std::max(job_.curves, curvesBegun()) - state_.curvesDone)},
-        saves_.names().folder);
+    device_.emplace(context_,
+                    EngineRequest{.exponent = job_.exponent,
+                                  .workload = Workload::batch,
+                                  .squarings = static_cast<std::uint64_t>(products),
+                                  .members = static_cast<std::uint32_t>(curvesInAll() - state_.curvesDone)},
+                    saves_.names().folder);
     memory_ = context_.backend.freeMemory();
     return *device_;
   }
@@ -188,7 +190,7 @@ private:
 
   std::string curvesText(const Group& group) const {
     const std::string last = group.size == 1 ? "" : fmt::format("-{}", group.first + group.size);
-    return fmt::format("curve{} {}{} of {}", group.size == 1 ? "" : "s", group.first + 1, last, job_.curves);
+    return fmt::format("curve{} {}{} of {}", group.size == 1 ? "" : "s", group.first + 1, last, curvesInAll());
   }
 
   void stage1() {
@@ -238,6 +240,9 @@ private:
   void conclude() {
     const Examination::Findings findings = await(examination_->findings, context_.stop);
     if (!findings.lines.empty()) {
+      for (const EcmFind& find : findings.finds) {  // in case the file holds the result up
+        context_.log.print("{} ECM has found {}", job_.exponent, find.text());
+      }
       saves_.flush();
       appendResumeLines(stage1Export_, findings.lines, context_.stop);
     }
@@ -275,6 +280,10 @@ void requireWithin(std::string_view name, std::uint64_t value, std::uint64_t lea
 }  // namespace
 }  // namespace ecm
 
+std::string EcmFind::text() const {
+  return fmt::format("{} (curve {}, sigma {}, stage {})", factor.get_str(), curve, sigma, stage);
+}
+
 void validateEcmJob(const EcmJob& job) {
   ecm::requireWithin("B1", job.b1, 2, EcmJob::maxB1);
   if (job.b2) ecm::requireWithin("B2", *job.b2, job.b1, EcmJob::maxB2);
@@ -300,10 +309,12 @@ double ecmProductsLeft(const std::filesystem::path& folder, const EcmJob& job) {
       0.0, each * static_cast<double>(job.curves) - (saves.empty() ? 0 : static_cast<double>(saves.begin()->first)));
 }
 
-void cleanUpEcm(const std::filesystem::path& folder, const EcmJob& job) {
+void cleanUpEcm(const std::filesystem::path& folder, const EcmJob& job, std::uint64_t firstSigma) {
   const SaveNames names = ecm::saveNames(folder, job);
-  for (const auto& [number, file] : names.list()) removeFile(file);
-  names.removeAll();
+  for (const auto& [number, file] : names.list()) {
+    if (ecm::firstSigmaOf(file).value_or(firstSigma) == firstSigma) removeFile(file);
+  }
+  if (names.list().empty()) names.removeAll();
 }
 
 }  // namespace tyto

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <functional>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "run/task.h"
@@ -33,9 +34,12 @@ struct EcmFind {
   std::uint64_t curve = 0;  // the first of the job that found it, from 1
   std::uint64_t sigma = 0;
   unsigned stage = 0;
+
+  std::string text() const;  // such as "2171881 (curve 2, sigma 13, stage 2)"
 };
 
 struct EcmResult {
+  std::uint64_t firstSigma = 0;
   std::uint64_t b2 = 0;
   std::uint64_t curves = 0;    // that have been through both stages; a job ends with the first batch that has a find
   std::vector<EcmFind> finds;  // by curve
@@ -55,7 +59,8 @@ EcmResult runEcm(const TaskContext& context, const EcmJob& job, const std::files
 // Roughly, going by the savefiles in that work folder. A product costs about a squaring.
 double ecmProductsLeft(const std::filesystem::path& folder, const EcmJob& job);
 
-// Call once the result is written. Throws FileError if a save stays: the next such job would report its curves again.
-void cleanUpEcm(const std::filesystem::path& folder, const EcmJob& job);
+// Call once a result with that first sigma is written. Saves of other curves belong to an equal line, and stay. Throws
+// FileError if one of its own stays: the next such job would report its curves again.
+void cleanUpEcm(const std::filesystem::path& folder, const EcmJob& job, std::uint64_t firstSigma);
 
 }  // namespace tyto

@@ -3,6 +3,8 @@
 #include <array>
 
 #include "engine/mersenne.h"
+#include "support/files.h"
+#include "support/text.h"
 
 namespace tyto::ecm {
 namespace {
@@ -63,15 +65,21 @@ SaveNames saveNames(const std::filesystem::path& workFolder, const EcmJob& job) 
           .extraBytes = 8 * State::mostBytesPerSlot};
 }
 
+std::optional<std::uint64_t> firstSigmaOf(const std::filesystem::path& save) {
+  const std::string start = readFilePart(save, 0, 256), headline = start.substr(0, start.find('\n'));
+  return parseInteger<std::uint64_t>(headline.substr(headline.rfind('=') + 1));
+}
+
 SaveFile toSaveFile(const State& state, const EcmJob& job) {
-  SaveFile save{
-      fmt::format("TYTO ECM N=1*2^{}-1 B1={} B2={} curves={}", job.exponent, job.b1, state.b2, state.curvesDone)};
+  SaveFile save{fmt::format("TYTO ECM N=1*2^{}-1 B1={} B2={} curves={} firstSigma={}", job.exponent, job.b1, state.b2,
+                            state.curvesDone, state.firstSigma)};
   save.set("ecmVersion", ecmVersion);
   save.set("exponent", job.exponent);
   save.set("b1", job.b1);
   save.set("b2", state.b2);
   save.set("firstSigma", state.firstSigma);
   save.set("curvesDone", state.curvesDone);
+  save.fields["known"] = productOf(job.knownFactors);
   save.set("products", state.products);
   save.set("errors", state.tally.errors);
   save.set("words", state.words);
@@ -102,6 +110,11 @@ State toState(const SaveFile& save, const EcmJob& job) {
   }
   if (state.firstSigma < EcmJob::minSigma || (state.b2 == 0 ? state.curvesDone > 0 : state.b2 < job.b1)) {
     throw DamagedFile{"its sigma or its B2 is impossible"};
+  }
+  const mpz_class& known = save.residue("known", job.exponent);
+  if (const mpz_class lacking = known / gcd(known, productOf(job.knownFactors)); state.curvesDone > 0 && lacking > 1) {
+    throw InputError{fmt::format("the saves in {} take {} as known; list it among the known factors, or delete them",
+                                 saveNames({}, job).folder.string(), excerpt(lacking.get_str()))};
   }
   state.products = save.number("products", INT64_MAX);
   state.tally.errors = save.number("errors", UINT32_MAX);

@@ -42,8 +42,12 @@ struct State {
 // Jobs share their saves if they differ only in the number of curves or in the known factors.
 SaveNames saveNames(const std::filesystem::path& workFolder, const EcmJob& job);
 
+// By its first line, since a save may be large; nothing if that is damaged.
+std::optional<std::uint64_t> firstSigmaOf(const std::filesystem::path& save);
+
 SaveFile toSaveFile(const State& state, const EcmJob& job);
-// Throws DamagedFile, or InputError for the work of a later release.
+// Throws DamagedFile; or InputError for the work of a later release, or for curves that are done without a search for a
+// factor that this job does not know.
 State toState(const SaveFile& save, const EcmJob& job);
 
 }  // namespace tyto::ecm

@@ -3,12 +3,20 @@
 
 #include <nlohmann/json.hpp>
 
+#include "engine/mersenne.h"
+#include "support/text.h"
 #include "tasks/kinds.h"
+#include "tasks/trial/peer_folder.h"
 
 namespace tyto {
 namespace {
 
 constexpr std::uint32_t smallestEcmForGpu = 10'000;
+
+// 0 in the result of another program.
+std::uint64_t firstSigmaIn(const Json& result) {
+  return parseInteger<std::uint64_t>(memberText(result, "first-sigma")).value_or(0);
+}
 
 class EcmTask : public Task {
 public:
@@ -22,6 +30,7 @@ public:
     return {.gpu = exponent >= smallestEcmForGpu, .wholeDevice = exponent >= smallestEcmForGpu};
   }
   Estimate estimate(const TaskFiles& files) const override { return {ecmProductsLeft(files.folder, job_)}; }
+  std::string ownResultsFile(const std::filesystem::path& folder) const override { return peerResultsFile(folder); }
 
   void run(const Worker& worker) const override {
     worker.context.report({.phase = ecmStage1, .exponent = exponent});
@@ -31,12 +40,15 @@ public:
 
   bool isAnsweredBy(const Json& result) const override {
     if (!states(result, "worktype", "ECM") || !hasKnownFactors(result, job_.knownFactors)) return false;
+    if (job_.sigma && job_.sigma != firstSigmaIn(result)) return false;
     const auto reaches = [&](const char* name, std::uint64_t least) { return memberNumber(result, name) >= least; };
     return states(result, "status", "F") ||
            (reaches("b1", job_.b1) && reaches("b2", job_.b2.value_or(0)) && reaches("curves", job_.curves));
   }
 
-  void cleanUp(const Json& /*result*/, const TaskFiles& files) const override { cleanUpEcm(files.folder, job_); }
+  void cleanUp(const Json& result, const TaskFiles& files) const override {
+    cleanUpEcm(files.folder, job_, firstSigmaIn(result));
+  }
 
 private:
   std::string fieldsText() const {
@@ -50,7 +62,7 @@ private:
     for (const EcmFind& find : result.finds) json["factors"].push_back(find.factor.get_str());
     json.update({{"b1", job_.b1}, {"b2", result.b2}});
     if (!result.finds.empty()) json.update({{"sigma", result.finds[0].sigma}, {"stage", result.finds[0].stage}});
-    json["curves"] = result.curves;
+    json.update({{"curves", result.curves}, {"first-sigma", result.firstSigma}});
     for (const auto& [factor, curve, sigma, stage] : result.finds) {
       json["finds"].push_back({{"factor", factor.get_str()}, {"curve", curve}, {"sigma", sigma}, {"stage", stage}});
     }
@@ -60,11 +72,8 @@ private:
 
   std::string verdict(const EcmResult& result) const {
     const std::string number = fmt::format("{}M{}", job_.knownFactors.empty() ? "" : "The cofactor of ", exponent);
-    std::vector<std::string> finds;
-    finds.reserve(result.finds.size());
-    for (const auto& [factor, curve, sigma, stage] : result.finds) {
-      finds.push_back(fmt::format("{} (curve {}, sigma {}, stage {})", factor.get_str(), curve, sigma, stage));
-    }
+    std::vector<std::string> finds(result.finds.size());
+    std::ranges::transform(result.finds, finds.begin(), &EcmFind::text);
     if (!finds.empty()) return fmt::format("{} is divisible by {}", number, fmt::join(finds, " and "));
     return fmt::format("{} gave no factor in {} curve{}", number, result.curves, result.curves == 1 ? "" : "s");
   }
@@ -91,6 +100,9 @@ TaskPtr parseEcm(Fields& fields) {
              .knownFactors = fields.knownFactors(head.exponent)};
   if (job.b2 == 0U) job.b2.reset();
   if (job.sigma == 0U) job.sigma.reset();
+  if (job.sigma && dividesMersenne(fromUint64(*job.sigma), job.exponent)) {
+    throw InputError{fmt::format("sigma is {0}, a factor of the number; write a known factor as \"{0}\"", *job.sigma)};
+  }
   if (job.b2 && job.b2 < job.b1) {
     fields.remark("B2 is below B1, so there is no stage 2");
     job.b2 = job.b1;

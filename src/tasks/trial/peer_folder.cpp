@@ -38,8 +38,9 @@ TrialRange TrialSettings::firstStage(TrialRange range) const {
   return range;
 }
 
-bool isPeerFolder(const std::filesystem::path& folder) {
-  return fileExists(folder / mfaktcIni) || fileExists(folder / mfaktoIni) || fileExists(folder / "results.json.txt");
+std::string peerResultsFile(const std::filesystem::path& folder) {
+  constexpr const char* name = "results.json.txt";
+  return fileExists(folder / mfaktcIni) || fileExists(folder / mfaktoIni) || fileExists(folder / name) ? name : "";
 }
 
 TrialSettings readTrialSettings(const std::filesystem::path& folder) {
@@ -64,7 +65,7 @@ std::vector<PeerCheckpointFile> peerCheckpointFiles(const std::filesystem::path&
     return folder / fmt::format("M{}_{}-{}_{}.ckp", range.exponent, range.fromBits, range.toBits, classes);
   };
   const bool mfakto = fileExists(folder / mfaktoIni);
-  const bool mfaktc = mfakto ? fileExists(folder / mfaktcIni) : isPeerFolder(folder);
+  const bool mfaktc = mfakto ? fileExists(folder / mfaktcIni) : !peerResultsFile(folder).empty();
   std::vector<PeerCheckpointFile> files{{mfaktcName(line, classCount), TrialPeer::mfaktc, mfaktc},
                                         {mfaktcName(stage, 420), TrialPeer::mfaktc, false},
                                         {folder / fmt::format("M{}.ckp", line.exponent), TrialPeer::mfakto, mfakto}};

@@ -20,7 +20,8 @@ struct TrialSettings {
   TrialRange firstStage(TrialRange range) const;
 };
 
-bool isPeerFolder(const std::filesystem::path& folder);
+// The name of the results file that AutoPrimeNet reads in such a folder; empty for any other folder.
+std::string peerResultsFile(const std::filesystem::path& folder);
 // The defaults where there is no .ini. Throws InputError for a value out of range.
 TrialSettings readTrialSettings(const std::filesystem::path& folder);
 // Every name that a checkpoint of this stage may have. Those that AutoPrimeNet reads in this folder are `written`.

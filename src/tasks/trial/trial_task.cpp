@@ -29,9 +29,7 @@ public:
   Estimate estimate(const TaskFiles&) const override {
     return {.credit = trialCredit(exponent, range_.fromBits, range_.toBits)};
   }
-  std::string ownResultsFile(const std::filesystem::path& folder) const override {
-    return isPeerFolder(folder) ? "results.json.txt" : "";
-  }
+  std::string ownResultsFile(const std::filesystem::path& folder) const override { return peerResultsFile(folder); }
 
   void run(const Worker& worker) const override {
     const std::filesystem::path& folder = worker.context.folder;
