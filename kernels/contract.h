@@ -58,8 +58,8 @@
 //
 // Traffic
 //   SHUTTLE_AT         where the carry shuttle starts in the control buffer
-//   SHUTTLE_STRIDE     in a batch, the distance between the acks and shuttles of two residues
 //   SHUTTLE_ROWS       its rows, one for each job of the carry pass unless they are used again in a ring
+//   SHUTTLE_STRIDE     in a batch, the distance between the acks and shuttles of two residues
 //   WARP_SYNC          the set of passes whose inner stages wait only for their own warps
 //   SWIZZLE            the set of passes whose tiles have no padding
 //   CACHE_HINTS        loads and stores tell the L2 cache what to keep

@@ -17,9 +17,9 @@ FN uint drawTicket(global uint* control, Cells cells) {
 // last member goes first, since the tail pass has just left it in the cache.
 KERNEL(THREADS)
 carryFused(global uchar* out, global uchar* in, global const uint4* restrict twiddles,
-           global const uint4* restrict weights, global uint* control, uint prefetch, uint horizon, uint stagger, uint mode,
-           uint firstTicket, uint serial, uint factor, uint word, uint bit, uint members, uint residues, ulong outSlots,
-           ulong inSlots) {
+           global const uint4* restrict weights, global uint* control, uint prefetch, uint horizon, uint stagger,
+           uint mode, uint firstTicket, uint serial, uint factor, uint word, uint bit, uint members, uint residues,
+           ulong outSlots, ulong inSlots) {
   DECLARE_CELLS(cells);
   if (ONLY_SQUARES) mode = FIXED_MODE;
   // NVIDIA starts groups in order, and a ticket would cost each of them a trip to the cache.

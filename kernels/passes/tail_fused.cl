@@ -13,8 +13,9 @@ FN void runTailJob(TileJob job, TailWork tail, global uchar* lines) {
 // and multiplies them by the factor if the mode has one. The second multiplies `lines` by what was kept.
 KERNEL(THREADS)
 tailFused(global uchar* lines, global uchar* partner, global const uint4* restrict twiddles, uint prefetch,
-          uint horizon, uint stagger, uint mode, global uchar* spectrum0, global uchar* spectrum1, global uchar* spectrum2,
-          global uchar* spectrum3, uint jobsInBuffer, uint first, uint step, global const uchar* factor) {
+          uint horizon, uint stagger, uint mode, global uchar* spectrum0, global uchar* spectrum1,
+          global uchar* spectrum2, global uchar* spectrum3, uint jobsInBuffer, uint first, uint step,
+          global const uchar* factor) {
   DECLARE_CELLS(cells);
   if (ONLY_SQUARES) mode = SQUARE | TO_PRODUCT;
   if (FIXED_MODE) mode = FIXED_MODE;

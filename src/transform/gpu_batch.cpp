@@ -58,12 +58,8 @@ void GpuBatch::allocate(std::uint32_t size, std::uint32_t slots) {
   }
   transform_.reserveShuttles(size * longestRound);
   pool_.buffer = device.allocate(offsetOf(slots + sparePlaces, 0));
-  for (Slot place = 0; place < slots + sparePlaces; ++place) {
-    if (place < slots)
-      places_.push_back({place});
-    else
-      free_.push_back(place);
-  }
+  while (places_.size() < slots) places_.push_back({static_cast<Slot>(places_.size())});
+  while (free_.size() < sparePlaces) free_.push_back(static_cast<Slot>(slots + free_.size()));
 }
 
 void GpuBatch::load(Slot slot, std::span<const mpz_class> values) {

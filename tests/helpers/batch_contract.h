@@ -60,7 +60,7 @@ private:
     return others.empty() || random_() % 3 == 0 ? SlotSum{first} : SlotSum{first, pick(others), random_() % 2 == 0};
   }
   mpz_class valueOf(SlotSum sum, std::uint32_t member, const mpz_class& operand) const {
-    const mpz_class first = sum.first == ownOperand ? operand : expected_.at(sum.first).members[member];
+    const mpz_class& first = sum.first == ownOperand ? operand : expected_.at(sum.first).members[member];
     if (sum.second == noSlot) return first;
     return first + (sum.subtracts ? -1 : 1) * expected_.at(sum.second).members[member];
   }
