@@ -22,7 +22,9 @@ carryFused(global uchar* out, global uchar* in, global const uint4* restrict twi
            ulong outSlots, ulong inSlots) {
   DECLARE_CELLS(cells);
   if (ONLY_SQUARES) mode = FIXED_MODE;
-  // NVIDIA starts groups in order, and a ticket would cost each of them a trip to the cache.
+  // NVIDIA starts groups in order, and a ticket would cost each of them a trip to the cache. One draws them all, so
+  // that the counter still shows a launch that never ran.
+  if (PTX && get_global_id(0) == 0) atomic_add(control + NEXT_TICKET, get_num_groups(0));
   const uint ticket = PTX ? get_group_id(0) : drawTicket(control, cells) - firstTicket;
   if (CHECKS && ticket >= get_num_groups(0)) return;  // the host will find the counter wrong
   const uint jobs = jobsOf(CARRY_PASS) - (mode != 0), residue = BATCHED ? ticket / jobs : 0;

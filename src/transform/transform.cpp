@@ -66,7 +66,7 @@ void Transform::launchCarry(ProgramId program, const Buffer& out, const Buffer& 
                  tickets_, serial_, step.factor, place.word, place.remainder / plan_.words(), slots.members,
                  slots.count, slots.out, slots.in},
                 2 * plan_.residueBytes() * residues);
-  if (plan_.ptx == 0) tickets_ += jobs;
+  tickets_ += jobs;
   serial_ += 2;
 }
 
