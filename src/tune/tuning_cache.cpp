@@ -26,19 +26,26 @@ TuningCache::TuningCache(const DeviceInfo& device, const std::filesystem::path& 
   path_ = cacheFolder / "tuning" / (toHex(identity.digest()) + ".txt");
 }
 
+void TuningCache::readIfChanged() try {
+  std::error_code missing;
+  const std::pair now{fileSize(path_), std::filesystem::last_write_time(path_, missing)};
+  if (now == fileAsRead_) return;
+  const std::string text = readFileIfExists(path_, mostCacheBytes).value_or("");
+  saved_.clear();
+  for (const std::string_view line : splitLines(text)) {
+    const std::string_view finding = line.substr(line.find(' ') + 1), key = finding.substr(0, finding.find(' '));
+    if (key != finding && line == checkedLine(finding)) saved_.emplace(key, finding.substr(key.size() + 1));
+  }
+  fileAsRead_ = now;
+} catch (const FileError&) {  // `add` tells the user when the file cannot be used
+}
+
 std::vector<std::string> TuningCache::find(const std::string& key) {
   const std::lock_guard lock{mutex_};
-  std::string text;
-  try {
-    if (!path_.empty()) text = readFileIfExists(path_, mostCacheBytes).value_or("");
-  } catch (const FileError&) {  // `add` tells the user when the file cannot be used
-  }
-  text += '\n' + unsaved_;
+  if (!path_.empty()) readIfChanged();
   std::vector<std::string> values;
-  for (const std::string_view line : splitLines(text)) {
-    const std::string_view finding = line.substr(line.find(' ') + 1);
-    if (finding.starts_with(key + ' ') && line == checkedLine(finding))
-      values.emplace_back(finding.substr(key.size() + 1));
+  for (const Findings* findings : {&saved_, &unsaved_}) {
+    for (auto [at, end] = findings->equal_range(key); at != end; ++at) values.push_back(at->second);
   }
   std::reverse(values.begin(), values.end());
   return values;
@@ -46,20 +53,16 @@ std::vector<std::string> TuningCache::find(const std::string& key) {
 
 void TuningCache::add(const std::string& key, const std::string& value) {
   const std::lock_guard lock{mutex_};
-  const std::string line = checkedLine(key + ' ' + value);
-  const bool firstTime = unsaved_.empty();
   try {
     if (!path_.empty()) {
       createFolders(path_.parent_path());
-      std::error_code missing;
-      const std::uintmax_t size = std::filesystem::file_size(path_, missing);
-      if (!missing && size > mostCacheBytes / 2) removeFile(path_);
-      return appendLine(path_, line);
+      if (fileSize(path_) > mostCacheBytes / 2) removeFile(path_);
+      return appendLine(path_, checkedLine(key + ' ' + value));
     }
   } catch (const FileError& error) {
-    if (firstTime) log_.print("The device will be tuned anew at each start: {}", error.what());
+    if (unsaved_.empty()) log_.print("The device will be tuned anew at each start: {}", error.what());
   }
-  unsaved_ += line + '\n';
+  unsaved_.emplace(key, value);
 }
 
 std::filesystem::path TuningCache::lockPath() const try {

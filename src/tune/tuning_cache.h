@@ -3,7 +3,9 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -25,10 +27,14 @@ public:
   std::filesystem::path lockPath() const;
 
 private:
+  void readIfChanged();
+
   std::filesystem::path path_;
   Log& log_;
   std::mutex mutex_;
-  std::string unsaved_;
+  using Findings = std::multimap<std::string, std::string>;  // equal keys keep their order
+  Findings saved_, unsaved_;
+  std::pair<std::optional<std::uint64_t>, std::filesystem::file_time_type> fileAsRead_;
 };
 
 }  // namespace tyto

@@ -27,6 +27,16 @@ TEST(TuningCache, RemembersByDriverAndSkipsDamagedLines) {
   EXPECT_THAT(TuningCache(device, folder.path(), log).find("key"), ElementsAre());
 }
 
+TEST(TuningCache, SeesWhatAnotherProcessAdds) {
+  const TempFolder folder;
+  RecordingLog log;
+  TuningCache mine{{}, folder.path(), log}, theirs{{}, folder.path(), log};
+  mine.add("key", "1");
+  EXPECT_THAT(mine.find("key"), ElementsAre("1"));
+  theirs.add("key", "2");
+  EXPECT_THAT(mine.find("key"), ElementsAre("2", "1"));
+}
+
 TEST(TuningCache, LastsForTheProcessWhenItCannotBeWritten) {
   const TempFolder folder;
   RecordingLog log;
