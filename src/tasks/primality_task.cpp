@@ -1,5 +1,6 @@
 #include "tasks/primality_task.h"
 
+#include "factoring/short_gcd.h"
 #include "support/detached.h"
 #include "tasks/known_primes.h"
 
@@ -39,7 +40,7 @@ void PrimalityTask::run(const Worker& worker) const {
 // A factor is filed only after the test has stopped, because its clean-up removes the test's savefiles.
 void PrimalityTask::testBesideGcd(const Worker& worker, std::future<Pm1Result> gcd) const {
   auto factor = std::async(std::launch::async, [&] { return awaitFactor(worker, std::move(gcd)); });
-  factor.wait_for(shortGcd);
+  awaitShortGcd(factor, exponent);
   Outcome tested;
   std::exception_ptr failure;
   try {

@@ -5,6 +5,7 @@
 #include "factoring/pm1/factors.h"
 #include "factoring/pm1/hand_over.h"
 #include "factoring/pm1/stage1.h"
+#include "factoring/short_gcd.h"
 #include "factoring/stage2/stage2.h"
 #include "support/detached.h"
 #include "support/hashes.h"
@@ -152,8 +153,7 @@ private:
   bool factorEndsJob() {
     if (!endsAtFactor()) return false;
     if (!gcd_) gcd_.emplace(job_, state_, 1);
-    if (job_.exponent < 1'000'000) gcd_->factors.wait_for(std::chrono::seconds{1});  // a GCD takes under 0.1 s
-    if (!isReady(gcd_->factors)) return false;
+    if (!awaitShortGcd(gcd_->factors, job_.exponent)) return false;
     if (!gcd_->factors.get().empty()) return true;
     if (gcd_->age.seconds() > 3600) gcd_.emplace(job_, state_, state_.product);
     return false;

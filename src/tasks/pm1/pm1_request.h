@@ -6,9 +6,6 @@
 
 namespace tyto {
 
-// A GCD that ends this soon is not worth starting other work beside, and results then keep the order of their lines.
-constexpr std::chrono::milliseconds shortGcd{500};
-
 // What the line leaves out is empty.
 struct Pm1Request {
   std::optional<std::uint64_t> b1 = {}, b2 = {};

@@ -1,6 +1,7 @@
 // Pfactor=[ID,]1,2,p,-1,depth,saved[,"factors"] and Pminus1=[ID,]1,2,p,-1,B1,B2[,depth[,B2start]][,"factors"].
 #include <nlohmann/json.hpp>
 
+#include "factoring/short_gcd.h"
 #include "support/detached.h"
 #include "tasks/kinds.h"
 #include "tasks/pm1/prime95_folder.h"
@@ -28,8 +29,7 @@ public:
     Pm1Job job = request_.jobFor(worker, exponent);
     job.leavesStage2 = mayHandToPrime95(worker, job);
     auto gcd = runPm1(worker.context, job).value();
-    // Above a million, the wait would be a large part of a short job.
-    if (exponent > 1'000'000 || gcd.wait_for(shortGcd) != std::future_status::ready) worker.leaveDevice();
+    if (!awaitShortGcd(gcd, exponent)) worker.leaveDevice();
     const Pm1Result result = await(std::move(gcd), worker.context.stop);
     Outcome outcome = request_.outcome(result, worker.origin);
     if (result.stage2Left) outcome = handToPrime95(worker, request_, result, std::move(outcome));
