@@ -61,22 +61,13 @@ private:
     }
   }
 
-  // A short trial ends before the card meets its power limit, and the best of many is partly luck. So the leaders run
-  // for longer, there and back, which gives each the same share of a card that is warming up.
   void holdRunOff() try {
-    std::ranges::stable_sort(results_, {}, &Candidate::seconds);
-    std::erase_if(results_, [&](const Candidate& result) { return result.seconds > worthRunOff * best_->seconds; });
-    results_.resize(std::min(results_.size(), mostFinalists));
-    if (results_.size() < 2) return;
+    const std::vector<Candidate> finalists = leadersOf(results_);
+    if (finalists.size() < 2) return;
     best_ = undisturbed([&] {
-      std::vector<Candidate> finalists = results_;
       std::deque<Trial> trials;
       for (const Candidate& finalist : finalists) trials.emplace_back(device_, finalist.plan, job_.request);
-      const auto half = [&](std::size_t i) { return trials[i].sustainedSeconds(finalists[i].plan) / 2; };
-      half(0);
-      for (std::size_t i = 0; i < trials.size(); ++i) finalists[i].seconds = half(i);
-      for (std::size_t i = trials.size(); i-- > 0;) finalists[i].seconds += half(i);
-      return std::ranges::min(finalists, {}, &Candidate::seconds);
+      return winnerOfRunOff(finalists, [&](std::size_t i) { return trials[i].sustainedSeconds(finalists[i].plan); });
     });
   } catch (const DeviceError&) {  // The leaders do not fit the memory together.
   }
@@ -145,6 +136,20 @@ private:
 };
 
 }  // namespace
+
+std::vector<Candidate> leadersOf(std::vector<Candidate> results) {
+  std::ranges::stable_sort(results, {}, &Candidate::seconds);
+  results.resize(std::min(results.size(), mostFinalists));
+  while (!results.empty() && results.back().seconds > worthRunOff * results.front().seconds) results.pop_back();
+  return results;
+}
+
+Candidate winnerOfRunOff(std::vector<Candidate> finalists, const std::function<double(std::size_t)>& run) {
+  run(0);
+  for (std::size_t i = 0; i < finalists.size(); ++i) finalists[i].seconds = run(i) / 2;
+  for (std::size_t i = finalists.size(); i-- > 0;) finalists[i].seconds += run(i) / 2;
+  return std::ranges::min(finalists, {}, &Candidate::seconds);
+}
 
 std::optional<Tuned> findFastest(Device& device, const Capabilities& capabilities, const TuningJob& job,
                                  const StopFlag& stop) {

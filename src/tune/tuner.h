@@ -29,6 +29,11 @@ struct Tuned {
   bool spoiled = false;  // another program used the device, so the choice may be wrong
 };
 
+// A short trial ends before the card meets its power limit, and the best of many is partly luck. So the leaders run
+// for longer, there and back, which gives each the same share of a card that is warming up. `run` times one of them.
+std::vector<Candidate> leadersOf(std::vector<Candidate> results);
+Candidate winnerOfRunOff(std::vector<Candidate> finalists, const std::function<double(std::size_t)>& run);
+
 // Nothing if no plan could be built and run. Throws Interrupted.
 std::optional<Tuned> findFastest(Device& device, const Capabilities& capabilities, const TuningJob& job,
                                  const StopFlag& stop);

@@ -34,6 +34,34 @@ TEST(Capabilities, OfALostOrFullDeviceAreNotRemembered) {
   }
 }
 
+std::vector<Candidate> timedAs(std::initializer_list<double> times) {
+  std::vector<Candidate> results;
+  for (const double seconds : times) {
+    results.push_back({{}, seconds});
+    results.back().plan.members = results.size();
+  }
+  return results;
+}
+
+TEST(RunOff, TakesAtMostFourCloseLeaders) {
+  const auto times = [](const std::vector<Candidate>& results) {
+    std::vector<double> seconds;
+    for (const Candidate& leader : leadersOf(results)) seconds.push_back(leader.seconds);
+    return seconds;
+  };
+  EXPECT_THAT(times(timedAs({105, HUGE_VAL, 103, 100})), testing::ElementsAre(100, 103));
+  EXPECT_THAT(times(timedAs({1004, 1003, 1002, 1001, 1000})), testing::ElementsAre(1000, 1001, 1002, 1003));
+}
+
+TEST(RunOff, IsFairOnACardThatSlowsDown) {
+  const std::array sustained{102.0, 101.5, 101.0};
+  double heat = -2;
+  const Candidate winner =
+      winnerOfRunOff(timedAs({98, 99, 100}), [&](std::size_t i) { return sustained.at(i) + (heat += 2); });
+  EXPECT_EQ(winner.plan.members, 3U);
+  EXPECT_DOUBLE_EQ(winner.seconds, 108);
+}
+
 class TunerTest : public testing::Test {
 protected:
   TunerTest() {
@@ -68,6 +96,11 @@ TEST_F(TunerTest, TimesABatchAtSeveralSizes) {
   const Tuned tuned = findFastest(*test.device, {.maxThreads = 256, .cacheBytes = 1e5}, job, test.stop).value();
   EXPECT_TRUE(std::isfinite(tuned.best.seconds));
   EXPECT_THAT(tuned.best.plan.members, testing::AnyOf(0, 8, 6, 12));  // the default, the given, and those by the cache
+}
+
+TEST_F(TunerTest, TimesThePointsOfAStage2) {
+  job.request = {.exponent = 1279, .workload = Workload::multiply};
+  EXPECT_TRUE(std::isfinite(tune().value().best.seconds));
 }
 
 TEST_F(TunerTest, TimesAgainWhatAnotherProgramDisturbed) {
