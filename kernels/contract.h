@@ -33,6 +33,7 @@
 //   TAIL_JOBS          tiles of the tail pass
 //   LOCAL_ELEMS        points that this kernel keeps in local memory
 //   KEPT_ELEMS         points of a tail's tile that one work-item meets in the inner stage
+//   KEPT_IN_MEMORY     its registers have no room for them
 //   MIDDLE_RADIX       of this middle pass
 //   MIDDLE_STRIDE      the distance between the points of its butterflies
 //
@@ -43,6 +44,7 @@
 //   MIDDLE_OUT_AT      the same on the way back
 //   LINE_STAGES        1 or 2: the stages whose inward twiddles are tabulated for every line
 //   DERIVE             multiply twiddles together rather than load them all
+//   PRELOAD            the set of passes whose jobs read their twiddles into registers first
 //   BUILT_IN_WEIGHTS   a list of the 32-bit words of the first `WeightRecord`s, or 0 to read them from their buffer
 //
 // The work

@@ -2,11 +2,11 @@
 // capabilities of the device.
 #pragma once
 
-#include <cmath>
 #include <optional>
 #include <string>
 
 #include "engine/backend.h"
+#include "engine/spectra.h"
 #include "support/errors.h"
 #include "support/text.h"
 #include "transform/plan.h"
@@ -47,13 +47,9 @@ struct TimingRow {
 
   EngineRequest request() const {
     if (roots != 0)
-      return {.exponent = exponent, .spareBits = std::log2(roots + 1) / 4, .workload = Workload::multiply};
+      return {.exponent = exponent, .spareBits = spareBitsForSum(roots + 1), .workload = Workload::multiply};
     if (members == 0) return {.exponent = exponent, .sharers = workers};
-    return {.exponent = exponent,
-            .spareBits = batchSpareBits + 0.1,
-            .workload = Workload::batch,
-            .sharers = workers,
-            .members = members};
+    return {.exponent = exponent, .workload = Workload::batch, .sharers = workers, .members = members};
   }
 
   Capabilities limited(Capabilities device) const {

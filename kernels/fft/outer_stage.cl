@@ -8,7 +8,6 @@
 typedef Elem HeldPoints[MAX_HELD_POINTS];
 FN uint queueLength(Pass pass) { return slicesOf(pass) * partsInSlice(pass); }
 
-FN uint outerRounds(Pass pass) { return roundedUp(outerButterflies(pass), THREADS); }
 // A tile in one slice leaves nothing in registers, and takes its rounds one by one to keep the code short.
 FN uint roundsAtOnce(Pass pass) { return slicesOf(pass) > 1 ? outerRounds(pass) : 1; }
 

@@ -13,6 +13,15 @@ FN void syncTeam(Pass pass) {
   }
 }
 
+FN void middleTwiddles(InputTwiddles* w, TileJob job, uint stage, uint b, bool inward) {
+  const uint lines = linesOf(job.pass), stride = strideOf(job.pass, stage);
+  if (inward) {
+    inwardTwiddles(w, job, stage, b % lines, blocksBefore(job, stage) + b / lines / stride);
+  } else {
+    outwardTwiddles(w, job, stage, b / lines % stride);
+  }
+}
+
 FN void middleStage(TileJob job, uint stage, bool inward) {
   const Pass pass = job.pass;
   const uint radix = radixOf(pass, stage), stride = strideOf(pass, stage);
@@ -21,11 +30,7 @@ FN void middleStage(TileJob job, uint stage, bool inward) {
     const uint first = block * radix * stride + low;
     Elem u[MAX_RADIX];
     InputTwiddles w;
-    if (inward) {
-      inwardTwiddles(&w, job, stage, line, blocksBefore(job, stage) + block);
-    } else {
-      outwardTwiddles(&w, job, stage, low);
-    }
+    middleTwiddles(&w, job, stage, b, inward);
     UNROLL for (uint r = 0; r < radix; ++r) u[r] = readCell(job.cells, cellOf(pass, stage, first, line, r));
     twiddledDft(u, radix, isInverse(pass, inward), &w);
     UNROLL for (uint r = 0; r < radix; ++r) writeCell(job.cells, cellOf(pass, stage, first, line, r), u[r]);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "fft/layout.cl"
+#include "fft/powers.cl"
 #include "sync/resident.cl"
 
 // Kernel arguments, so that tuning can try them without a build. See prefetch.cl.
@@ -9,6 +10,12 @@ typedef struct {
   uint prefetch;
   int horizon;
 } CacheHints;
+
+// See passes/preload.cl.
+typedef struct {
+  InputTwiddles inward[MAX_STAGES], outward[MAX_STAGES];
+  Elem quarterOfLine;
+} Preloaded;
 
 typedef struct {
   Pass pass;
@@ -18,7 +25,8 @@ typedef struct {
   Twiddles twiddles;
   CacheHints hints;
   Resident resident;
-  uint slice;  // that is in local memory
+  uint slice;                  // that is in local memory
+  const Preloaded* preloaded;  // or 0
 } TileJob;
 
 // The carry pass goes from frequencies to words and back, and the tail pass the other way.
@@ -55,6 +63,14 @@ FN ButterflyRange sliceButterflies(TileJob job, uint stage) {
   return (ButterflyRange){start + job.me % size, size, min(start + each, end), roundedUp(each, size),
                           equalSlices && each % size == 0 && parts % teams == 0};
 }
+FN uint outerRounds(Pass pass) { return roundedUp(outerButterflies(pass), THREADS); }
+
+FN bool preloads(Pass pass) { return PRELOAD >> pass & 1 && slicesOf(pass) == 1; }
+FN bool isPreloaded(TileJob job, uint stage) {
+  const uint rounds = stage == 0 ? outerRounds(job.pass) : sliceButterflies(job, stage).rounds;
+  return preloads(job.pass) && rounds == 1 && job.preloaded != 0;
+}
+
 // The blocks of a stage that lie in earlier slices.
 FN uint blocksBefore(TileJob job, uint stage) {
   return job.slice * partsInSlice(job.pass) * (blocksOf(job.pass, stage) / radixOf(job.pass, 0));

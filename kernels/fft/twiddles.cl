@@ -15,6 +15,10 @@ FN uint rowOf(TileJob job, uint lineInTile) {
 FN Elem readLineTable(TileJob job, uint lineInTile, uint table, uint index) {
   return readTwiddle(job.twiddles, rowOf(job, lineInTile) + index, tableAt(job.pass, table));
 }
+FN Elem quarterOfLine(TileJob job, uint b) {
+  return isPreloaded(job, innerStage(TAIL_PASS)) ? job.preloaded->quarterOfLine
+                                                 : readLineTable(job, b % TAIL_PAIRS, LINE_ROOTS, 0);
+}
 FN bool secondStageIsPerLine(Pass pass) { return LINE_STAGES > 1 && innerStage(pass) > 1; }
 
 // Reads all the powers from a table of `radix` rows, or derives most where multiplying costs less than loading.
@@ -29,6 +33,10 @@ FN void readPowers(InputTwiddles* w, uint radix, Twiddles twiddles, Address firs
 // in their upper halves.
 FN void inwardTwiddles(InputTwiddles* w, TileJob job, uint stage, uint lineInTile, uint block) {
   const Pass pass = job.pass;
+  if (stage > 0 && isPreloaded(job, stage)) {
+    *w = job.preloaded->inward[stage];
+    return;
+  }
   const bool perLine = stage == 0 || (stage == 1 && secondStageIsPerLine(pass));
   const uint table = !perLine ? INWARD_TWIDDLES + stage : stage == 0 ? LINE_OUTER : LINE_SECOND;
   const Address first = {(perLine ? rowOf(job, lineInTile) : 0) + block, tableAt(pass, table)};
@@ -60,6 +68,10 @@ FN void outerTwiddles(InputTwiddles* w, TileJob job, uint b) {
 }
 
 FN void outwardTwiddles(InputTwiddles* w, TileJob job, uint stage, uint position) {
+  if (isPreloaded(job, stage)) {
+    *w = job.preloaded->outward[stage];
+    return;
+  }
   const Address first = {position, tableAt(job.pass, OUTWARD_TWIDDLES + stage)};
   readPowers(w, radixOf(job.pass, stage), job.twiddles, first, strideOf(job.pass, stage), DERIVE);
 }

@@ -21,6 +21,7 @@ typedef struct {
   Shuttle shuttle;
   Step step;
   Tally tally;
+  FirstWord preloaded;
 } CarryWork;
 
 // The quads of one inner butterfly.
@@ -144,12 +145,18 @@ FN void carryQuads(TileJob job, uint b, CarryWork* work, Quads* quads, global co
   if (CARRY_DEPTH > 1) weighLine(job, b, quads, 1);
 }
 
+FN Quad firstQuadOf(TileJob job, uint b) {
+  return (Quad){job.tile * CARRY_PAIRS + b % CARRY_PAIRS, innerBlockOf(job, b), 0};
+}
+
 // `in` and `out` count only where the mode has words there.
 FN void carryInnerStage(TileJob job, CarryWork* work, global const uchar* in, global uchar* out) {
   FOR_EACH_BUTTERFLY (b, innerButterflies(job)) {
     Quads quads;
-    quads.quad = (Quad){job.tile * CARRY_PAIRS + b % CARRY_PAIRS, innerBlockOf(job, b), 0};
-    quads.first = firstWordOf(work->weights, quads.quad.pair, quads.quad.block);
+    quads.quad = firstQuadOf(job, b);
+    quads.first = isPreloaded(job, innerStage(CARRY_PASS))
+                      ? work->preloaded
+                      : firstWordOf(work->weights, quads.quad.pair, quads.quad.block);
     quads.moduloThree = 0;
     carryQuads(job, b, work, &quads, (global const Word*)in, (global Word*)out);
     if (CHECKS && (int)quads.moduloThree % 3 != 0) reportCorrupt(work->shuttle.control);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fft/outer_stage.cl"
-#include "passes/carry_stage.cl"
+#include "passes/preload.cl"
 #include "passes/tail_stage.cl"
 
 typedef struct {
@@ -31,6 +31,11 @@ FN void runJob(TileJob job, Work* work) {
   if (mustWait && !PTX) awaitAck(shuttle, SHUTTLE_ROWS - job.me);
   if (job.hints.prefetch & PREFETCH_LINE_TABLES)
     prefetchLineTables(job, pairRecord(work->carry.weights, job.tile * CARRY_PAIRS));
+  Preloaded preloaded;
+  if (preloads(job.pass)) {
+    preload(&preloaded, job, &work->carry);
+    job.preloaded = &preloaded;
+  }
   HeldPoints held;
   if (inward) loadTile(job, work->in, work->addend, held);
   if (mustWait && PTX) awaitAck(shuttle, SHUTTLE_ROWS - job.me);

@@ -2,10 +2,12 @@
 
 #include "passes/skeleton.cl"
 
-FN void runTailJob(TileJob job, TailWork tail, global uchar* lines) {
-  Work work = {.in = lines, .out = lines, .tail = tail};
+// One Work serves both jobs. NVIDIA's compiler would leave a copy of it in memory, and then not know the mode.
+FN void runTailJob(TileJob job, Work* work, uint mode, global uchar* lines) {
+  work->in = work->out = lines;
+  work->tail.mode = mode;
   job.me = freshLocalId();
-  runJob(job, &work);
+  runJob(job, work);
 }
 
 // The spectrum lies in up to four buffers, each for `jobsInBuffer` jobs, which start `step` lanes apart from `first`
@@ -24,13 +26,12 @@ tailFused(global uchar* lines, global uchar* partner, global const uint4* restri
   if (ONLY_SQUARES) staggerStart(job.tile, stagger);
   const uint buffer = job.tile / jobsInBuffer;
   Elem kept[KEPT_ELEMS];
-  TailWork tail = {mode, buffer & 2 ? (buffer & 1 ? spectrum3 : spectrum2) : (buffer & 1 ? spectrum1 : spectrum0),
-                   first + job.tile % jobsInBuffer * step, factor, kept};
+  Work work = {.tail = {mode, buffer & 2 ? (buffer & 1 ? spectrum3 : spectrum2) : (buffer & 1 ? spectrum1 : spectrum0),
+                        first + job.tile % jobsInBuffer * step, factor, kept}};
   if (FIXED_MODE & TIMES_PARTNER) {
-    tail.mode = KEEP_SPECTRUM | (mode & MULTIPLY ? MULTIPLY | TO_PRODUCT : 0);
-    runTailJob(job, tail, partner);
-    tail.mode = mode & ~MULTIPLY;
+    runTailJob(job, &work, KEEP_SPECTRUM | (mode & MULTIPLY ? MULTIPLY | TO_PRODUCT : 0), partner);
+    mode &= ~MULTIPLY;
     job.tile += opaque(0);  // or the first job's twiddles would be held in registers
   }
-  runTailJob(job, tail, lines);
+  runTailJob(job, &work, mode, lines);
 }

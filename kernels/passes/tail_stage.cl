@@ -40,7 +40,7 @@ FN void multiplySides(Sides u, Sides f, bool squares, Elem quarterX) {
 }
 
 FN Elem quarterOfPoint(TileJob job, uint b, const InputTwiddles* w) {
-  return mul(fromFactor(w->powers[1]), readLineTable(job, b % TAIL_PAIRS, LINE_ROOTS, 0));
+  return mul(fromFactor(w->powers[1]), quarterOfLine(job, b));
 }
 
 // Half of s, or of its inverse, for output 0 of inner butterfly b.
@@ -72,12 +72,13 @@ FN void workOnSpectrum(TileJob job, const TailWork* work, uint b, Sides u, Elem*
   } else {
     changeBasis(job, b, u, false);
   }
-  if (work->mode & TO_SPECTRUM) {
-    FOR_EACH_LANE (side, r) writeData(work->spectrum, laneOf(job, work->firstLane, b, side, r), u[side][r], true);
+  if (work->mode & TO_SPECTRUM) {  // a term of stage 2 is not needed again soon
+    FOR_EACH_LANE (side, r)
+      writeData(work->spectrum, laneOf(job, work->firstLane, b, side, r), u[side][r], !FIXED_MODE);
   }
   // An index that the compiler cannot see through puts the lanes in memory at once, which beats spilling them.
   if (FIXED_MODE && work->mode & KEEP_SPECTRUM) {
-    FOR_EACH_LANE (side, r) kept[opaque(0) + i] = u[side][r];
+    FOR_EACH_LANE (side, r) kept[(KEPT_IN_MEMORY ? opaque(0) : 0) + i] = u[side][r];
   }
   if (FIXED_MODE && work->mode & TIMES_PARTNER) {
     FOR_EACH_LANE (side, r) u[side][r] = mul(u[side][r], toFactor(kept[i]));

@@ -66,7 +66,9 @@ FN void staggerStart(uint job, uint nanoseconds) {
 // For all work-items, before the loads that are not early.
 FN void awaitPreviousPass(Resident group, uint me) {
   if (!group.stays || !group.isFirstJob) return;
-  if (me == 0) awaitCount(group.control, JOBS_DONE, group.state->jobsDue, min((uint)GROUPS_AT_ONCE, TAIL_JOBS) / 4);
+  // Acquiring at every look saves the last one, and hardly slows a lone neighbour that has preloaded.
+  const int few = PRELOAD && TAIL_JOBS <= 2 * COMPUTE_UNITS ? INT_MAX : min((uint)GROUPS_AT_ONCE, TAIL_JOBS) / 4;
+  if (me == 0) awaitCount(group.control, JOBS_DONE, group.state->jobsDue, few);
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   staggerStart(jobNumber(group), group.stagger);
 }

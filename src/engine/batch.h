@@ -30,6 +30,13 @@ struct Product {
   Slot keep = noSlot;    // takes the operand as a multiplier
 };
 
+constexpr SlotSum plus(Slot a, Slot b) { return {a, b}; }
+constexpr SlotSum minus(Slot a, Slot b) { return {a, b, true}; }
+constexpr Product square(Slot target, SlotSum operand, Slot kept = noSlot) {
+  return {target, operand, {ownOperand}, kept};
+}
+constexpr Product keep(Slot kept, SlotSum operand) { return {noSlot, operand, {}, kept}; }
+
 // Calls enqueue work as the engine's do, and count in its Health. The engine must have been made for Workload::batch,
 // and must outlive the batch. Its transform has room for a sum of two residues on either side of a product, where a
 // kept sum counts as two. One side must look random: a fraction with a small denominator has a short period, and two
@@ -37,6 +44,7 @@ struct Product {
 class Batch {
 public:
   static constexpr std::size_t longestRound = 4;
+  static constexpr std::uint32_t smallestForGpu = 10'000;  // exponent
 
   virtual ~Batch() = default;
 

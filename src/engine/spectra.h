@@ -3,6 +3,7 @@
 // is an independent short convolution in each lane, with one carry for each output.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
@@ -20,8 +21,9 @@ struct Convolution {
   std::uint32_t rotation = 0;
 };
 
-// Calls enqueue work as the engine's do, and count in its Health. A sum of n products needs an engine made with
-// log2(n) / 4 spare bits. The pool must not outlive its engine.
+inline double spareBitsForSum(double products) { return std::log2(products) / 4; }
+
+// Calls enqueue work as the engine's do, and count in its Health. The pool must not outlive its engine.
 class Spectra {
 public:
   explicit Spectra(Engine& engine) : engine_(engine) {}
@@ -32,6 +34,7 @@ public:
   virtual std::uint32_t scratchSlots() const { return 0; }         // that the engine needs for itself
   virtual std::vector<std::uint32_t> lengths() const = 0;          // of convolutions, ascending
   virtual double convolutionCost(std::uint32_t length) const = 0;  // an estimate, in squarings
+  virtual double spareBits() const { return HUGE_VAL; }            // what was asked of the engine, or more
 
   // Replaces the pool. Throws DeviceMemoryError, leaving it empty, if the slots do not fit.
   virtual void allocate(std::uint32_t slots) = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/batch.h"
 #include "engine/gmp_engine.h"
 #include "gpu/planner.h"
 #include "sieve/searches.h"
@@ -14,10 +15,6 @@ namespace {
 
 // Below this a whole test on the host takes less time than building kernels; below the other, no transform fits.
 constexpr std::uint32_t smallestWorthKernels = 50000, smallestWithKernels = 4000;
-constexpr std::uint32_t smallestInBatches = 10000;
-
-// Where every squaring is watched, the rare large round-offs that a sample would miss count too.
-constexpr double watchedSpareBits = 0.1;
 
 class GpuBackend : public Backend {
 public:
@@ -28,12 +25,9 @@ public:
         planner_{*device_, options, log, stop},
         searches_{*device_, log} {}
 
-  std::unique_ptr<Engine> createEngine(const EngineRequest& asked) override {
-    if (!usesKernels(asked)) return std::make_unique<GmpEngine>(asked.exponent);
+  std::unique_ptr<Engine> createEngine(const EngineRequest& request) override {
+    if (!usesKernels(request)) return std::make_unique<GmpEngine>(request.exponent);
     searches_.releaseIdle();
-    EngineRequest request = asked;
-    if (request.workload == Workload::squareLessTwo) request.spareBits += watchedSpareBits;
-    if (request.workload == Workload::batch) request.spareBits += batchSpareBits + watchedSpareBits;
     std::string failure;
     if (const auto plan = request.cautious ? std::nullopt : planner_.choose(request)) {
       if (auto engine = checkedEngine(*plan, request, failure)) return engine;
@@ -92,7 +86,7 @@ private:
   bool usesKernels(const EngineRequest& request) const {
     if (planner_.overrides().namesTransform()) return request.exponent >= smallestWithKernels;
     const bool batched = request.workload == Workload::batch && device_->info().gpu;
-    return request.exponent >= (batched ? smallestInBatches : smallestWorthKernels);
+    return request.exponent >= (batched ? Batch::smallestForGpu : smallestWorthKernels);
   }
 
   // Nothing, and the reason in `failure`, if the plan's kernels cannot be built, run or trusted.

@@ -89,7 +89,7 @@ std::string Planner::keyOf(const EngineRequest& request) const {
                                ? fmt::format("batch{}", std::bit_width(request.members) / 3)
                            : request.workload == Workload::multiply ? "products"
                                                                     : "plan";
-  return fmt::format("{}/{}/{}/{:.1f}/{}", kind, overrides_.text(), request.minWords, request.spareBits,
+  return fmt::format("{}/{}/{}/{:.1f}/{}", kind, overrides_.text(), request.minWords, spareBitsFor(request),
                      request.sharers);
 }
 
@@ -214,11 +214,7 @@ std::vector<Plan> Planner::safePlans(EngineRequest request) {
 // Each further test takes its own memory and its own room for a proof, so it has to gain enough.
 unsigned Planner::bestWorkers(std::uint32_t exponent) {
   const std::string key = fmt::format("workers/{}/{}", overrides_.text(), std::lround(16 * std::log2(exponent)));
-  // The dispatcher asks often, so the file is read only the first time.
-  if (modelled_.find(key).empty()) {
-    for (const std::string& value : findings_.find(key)) modelled_.add(key, value);
-  }
-  for (const std::string& value : modelled_.find(key)) {
+  for (const std::string& value : findings_.find(key)) {
     if (const auto workers = parseInteger<unsigned>(value)) return *workers;
   }
   unsigned best = 1;

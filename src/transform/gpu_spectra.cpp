@@ -84,7 +84,7 @@ void GpuSpectra::store(std::uint32_t slot, const Residue& x) {
 
 Residue GpuSpectra::load(std::uint32_t slot) {
   Buffer product = transform_.acquire();
-  transform_.tail(contract::FROM_SPECTRUM | contract::TO_PRODUCT, {product, slotAt(slot)});
+  transform_.tail(loadMode, {product, slotAt(slot)});
   auto value = std::make_unique<Value>(std::move(product), GpuEngine::Form::product);
   value->step.sum = true;
   return value;
@@ -103,7 +103,7 @@ void GpuSpectra::multiplyBySlot(Residue& x, std::uint32_t slot) {
   if (transform_.plan().specialise == generic) return Spectra::multiplyBySlot(x, slot);
   Value& value = GpuEngine::valueOf(x);
   const TailOperands operands{.lines = takeLines(value), .partner = takeLines(GpuEngine::valueOf(load(slot)))};
-  transform_.tail(contract::TIMES_PARTNER | contract::TO_PRODUCT, operands);
+  transform_.tail(productMode, operands);
   value = {operands.lines, GpuEngine::Form::product};
 }
 

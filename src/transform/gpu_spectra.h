@@ -20,6 +20,7 @@ public:
   std::uint32_t scratchSlots() const override;
   std::vector<std::uint32_t> lengths() const override;
   double convolutionCost(std::uint32_t length) const override { return shapes_.at(length).cost(); }
+  double spareBits() const override { return transform_.plan().spareBits(transform_.exponent()); }
 
   void allocate(std::uint32_t slots) override;
   void store(std::uint32_t slot, const Residue& x) override;

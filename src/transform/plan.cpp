@@ -42,6 +42,8 @@ constexpr std::array allSettings{
     Setting{"CARRY_RING", &Plan::carryRing, 0, 65536,
             "jobs after which the carry shuttle's rows are used again; 0: never", "RING"},
     Setting{"DERIVE", &Plan::derive, 0, 1, "multiply twiddles together rather than load them all"},
+    Setting{"PRELOAD", &Plan::preload, 0, 3,
+            "with FUSION=2, read twiddles into registers first; 1: carry pass, 2: tail, 3: both"},
     Setting{"LINE_STAGES", &Plan::lineStages, 1, 3, "above 1, the second stage has twiddles tabulated for every line"},
     Setting{"SWIZZLE", &Plan::swizzle, 0, 3, "local memory has no padding; 1: carry pass, 2: tail, 3: both"},
     Setting{"MEMBERS", &Plan::members, 0, 65536, "curves of ECM that run at once; 0: as many as fill the device"},
@@ -94,6 +96,12 @@ std::uint32_t registersFor(std::uint32_t threads, std::uint32_t groups) {
 
 std::uint32_t PassShape::localElems() const {
   return pairs * partsInSlice() * (2 * stride(0) + (swizzled ? 0 : stride(0) / radices.back()));
+}
+
+bool PassShape::keepsInRegisters(const Field& field) const {
+  constexpr std::uint32_t otherRegisters = 128;
+  return keptPoints() == points(innerStage()) &&
+         keptPoints() * field.elemBytes() / 4 + otherRegisters <= registersFor(threads, groups);
 }
 
 std::uint32_t PassShape::teamSize() const {
@@ -182,9 +190,8 @@ std::optional<std::string_view> Plan::flaw() const {
   return std::nullopt;
 }
 
-bool Plan::holds(std::uint32_t exponent, double spareBits) const {
-  const double bits = 1.0 * exponent / words();
-  return bits >= minBitsPerWord(words()) && bits + spareBits <= field->maxBitsPerWord(words());
+bool Plan::holds(std::uint32_t exponent, double wantedSpareBits) const {
+  return 1.0 * exponent / words() >= minBitsPerWord(words()) && wantedSpareBits <= spareBits(exponent);
 }
 
 std::string Plan::shapeText() const {

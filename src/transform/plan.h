@@ -50,6 +50,10 @@ struct PassShape {
   // What it keeps in registers for the slices that are not in local memory.
   std::uint32_t heldPoints() const { return rounds(0) * (slices - 1) * partsInSlice(); }
 
+  // The points that it meets in the inner stage, and whether it has the registers to keep them for another job.
+  std::uint32_t keptPoints() const { return slices * rounds(innerStage()) * points(innerStage()); }
+  bool keepsInRegisters(const Field& field) const;
+
   std::optional<std::string_view> flaw() const;
 };
 
@@ -70,7 +74,7 @@ struct Plan {
   std::uint32_t threads = 64, groups = 1, tailThreads = 0, tailGroups = 0;
   std::uint32_t fusion = waitFree, squarings = 64, early = 0, fixedJobs = 0, specialise = forWorkload;
   std::uint32_t ptx = 0, warpSync = 0, prefetch = 0, carryRing = 0, stagger = 0, l2Keep = 0, wideLoads = 0;
-  std::uint32_t derive = 0, lineStages = 1, swizzle = 0, members = 0;
+  std::uint32_t derive = 0, preload = 0, lineStages = 1, swizzle = 0, members = 0;
 
   PassShape carry() const {
     return {carryRadices, carryPairs, carrySlices, threads, groups, (swizzle & 1) != 0, (warpSync & 1) != 0};
@@ -98,6 +102,7 @@ struct Plan {
   std::uint32_t residentGroups(unsigned computeUnits) const {
     return std::min(groups * computeUnits, std::max(carryJobs(), tailJobs()));
   }
+  bool isOneWave(unsigned computeUnits) const { return groups * computeUnits >= std::max(carryJobs(), tailJobs()); }
   // Of a pass with that many jobs: those that are done well before its end.
   std::uint32_t earlyJobs(std::uint32_t jobs, unsigned computeUnits) const;
   // How long a block may lie idle and still ask to stay in the cache; see kernels/fft/prefetch.cl.
@@ -120,7 +125,8 @@ struct Plan {
 
   // Why the kernels cannot run this plan on any device, if so.
   std::optional<std::string_view> flaw() const;
-  bool holds(std::uint32_t exponent, double spareBits = 0) const;
+  double spareBits(std::uint32_t exponent) const { return field->maxBitsPerWord(words()) - 1.0 * exponent / words(); }
+  bool holds(std::uint32_t exponent, double wantedSpareBits = 0) const;
 
   // FIELD:CARRY:MIDDLE:TAIL:SETTINGS, such as fp64:16x16x8:1:15x16x8:THREADS=256,GROUPS=2.
   std::string shapeText() const;

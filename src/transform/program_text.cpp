@@ -11,11 +11,8 @@ namespace {
 
 using enum ProgramKind;
 
-// The three tail passes that stage 2 of P-1 takes for each of its points.
 const std::map<std::uint32_t, const char*> fixedTailNames{
-    {termsMode, "terms"},
-    {contract::FROM_SPECTRUM | contract::TO_PRODUCT, "from spectrum"},
-    {contract::TIMES_PARTNER | contract::TO_PRODUCT, "product"}};
+    {termsMode, "terms"}, {loadMode, "from spectrum"}, {productMode, "product"}};
 
 bool isTail(ProgramKind kind) {
   return kind == genericTail || kind == squaringTail || kind == fixedTail || kind == batchTail;
@@ -67,7 +64,8 @@ std::vector<ProgramId> ProgramTexts::ofRuns() const {
   if (runsBatches() && plan_.fusion != waitFree) return {{batchTail}, {batchCarry}};
   if (runsBatches()) return {{batchTail}, {batchCarry, contract::TO_WORDS}, {batchCarry, contract::FROM_WORDS}};
   std::vector<ProgramId> ids{{genericCarry}, {genericTail}};
-  if (specialisesProducts()) ids = {{carry}, {fixedTail, termsMode}};
+  if (specialisesProducts())
+    ids = {{carry}, {carry, 1}, {fixedTail, termsMode}, {fixedTail, loadMode}, {fixedTail, productMode}};
   if (specialisesSquarings()) {
     ids = plan_.fusion == manyPerLaunch ? std::vector<ProgramId>{{many}}
                                         : std::vector<ProgramId>{{carry}, {squaringTail}};
@@ -80,10 +78,6 @@ std::vector<ProgramId> ProgramTexts::ofTask() const {
   std::vector<ProgramId> ids = ofRuns();
   ids.push_back({words});
   if (isSpecialised() || runsBatches()) ids.insert(ids.end(), {{genericCarry}, {genericTail}});
-  if (specialisesProducts()) {
-    ids.push_back({carry, 1});
-    for (const auto& fixed : fixedTailNames) ids.push_back({fixedTail, fixed.first});
-  }
   std::sort(ids.begin(), ids.end());
   ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
   return ids;
@@ -104,13 +98,14 @@ void ProgramTexts::defineShape(Defines& defines, ProgramId id) const {
   const std::uint32_t carryElems = isTail(id.kind) ? 0 : carryPass.localElems();
   defines.setUnsigned("LOCAL_ELEMS",
                       std::max(carryElems, isTail(id.kind) || id.kind == many ? tailPass.localElems() : 0));
-  const std::size_t inner = tailPass.innerStage();
-  defines.set("KEPT_ELEMS", tailPass.slices * tailPass.rounds(inner) * tailPass.points(inner));
+  defines.set("KEPT_ELEMS", tailPass.keptPoints());
+  defines.set("KEPT_IN_MEMORY", !tailPass.keepsInRegisters(*plan_.field));
   defines.setUnsigned("SHUTTLE_AT", plan_.shuttleAt());
   defines.setUnsigned("SHUTTLE_STRIDE", plan_.shuttleStride());
   defines.setUnsigned("SHUTTLE_ROWS", plan_.shuttleRows());
   defines.set("LINE_STAGES", std::min(plan_.lineStages, 2U));
   defines.set("DERIVE", plan_.derive);
+  defines.set("PRELOAD", id.kind == many ? plan_.preload : 0);
   defines.set("WARP_SYNC", plan_.warpSync);
   defines.set("SWIZZLE", plan_.swizzle);
   defines.set("CACHE_HINTS", plan_.ptx != 0 && plan_.l2Keep != 0);

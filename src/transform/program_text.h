@@ -37,9 +37,10 @@ struct ProgramId {
 
 inline bool takesProducts(Workload workload) { return workload == Workload::multiply || workload == Workload::batch; }
 
-// The tail pass that makes the next term of P-1's stage 2.
-constexpr std::uint32_t termsMode =
-    contract::TIMES_PARTNER | contract::TO_SPECTRUM | contract::MULTIPLY | contract::TO_PRODUCT;
+// The tail passes that stage 2 of P-1 takes for each point: for the next term, to load a value, and for the product.
+constexpr std::uint32_t productMode = contract::TIMES_PARTNER | contract::TO_PRODUCT;
+constexpr std::uint32_t termsMode = productMode | contract::TO_SPECTRUM | contract::MULTIPLY;
+constexpr std::uint32_t loadMode = contract::FROM_SPECTRUM | contract::TO_PRODUCT;
 
 struct ProgramText {
   std::string code, options;
@@ -64,7 +65,7 @@ public:
   bool runsBatches() const { return workload_ == Workload::batch && plan_.middleRadices.empty(); }
   bool hasFixedTail(std::uint32_t mode) const;
 
-  // What a run of squarings, of terms or of a batch's products needs, and what a whole task does.
+  // What a run of squarings, of points or of a batch's products needs, and what a whole task does.
   std::vector<ProgramId> ofRuns() const;
   std::vector<ProgramId> ofTask() const;
 

@@ -20,10 +20,10 @@ CONSTANT(exchangeInstructions, 5.908)
 CONSTANT(middlePassWork, 1.556)
 
 // Shares by which a stage is slower.
-CONSTANT(conflictPenalty, 0.2561)
-CONSTANT(swizzlePenalty, 0.006166)
-CONSTANT(spillPenalty, 0.01009)
-CONSTANT(crowdedPenalty, 0.1428)
+CONSTANT(conflictPenalty, 0.2042)
+CONSTANT(swizzlePenalty, 0.007315)
+CONSTANT(spillPenalty, 0.0102)
+CONSTANT(crowdedPenalty, 0.1514)
 CONSTANT(longCodePenalty, 0.4076)
 CONSTANT(longCarryPenalty, 0.08227)
 CONSTANT(noPtxPenalty, 0.08443)
@@ -35,7 +35,7 @@ CONSTANT(wideRegisters, 80.33)
 CONSTANT(carryRegisters, 20.07)
 CONSTANT(fp64TwiddleRegisters, 0.1493)
 CONSTANT(exactTwiddleRegisters, 0.9234)
-CONSTANT(residentRegisters, 5.659)
+CONSTANT(residentRegisters, 6.056)
 
 // Cycles: for an instruction of a warp, of a unit that is full and of a lone group, and then latencies.
 CONSTANT(cyclesPerInstruction, 0.5928)
@@ -47,21 +47,22 @@ CONSTANT(barrierLatency, 1.698)
 CONSTANT(tailJobLatency, 213.8)
 CONSTANT(carryJobLatency, 219.2)
 CONSTANT(pointLatency, 0.9068)
-CONSTANT(groupStartLatency, 227.2)
-CONSTANT(passLatency, 2053)
-CONSTANT(launchLatency, 1851)
-// Between passes of one wave, and more for each group.
-CONSTANT(oneWaveLatency, 960.4)
+CONSTANT(groupStartLatency, 119)
+CONSTANT(passLatency, 1638)
+CONSTANT(launchLatency, 2309)
+// Between passes of one wave, more for each group, and more without PRELOAD.
+CONSTANT(oneWaveLatency, 300)
 CONSTANT(oneWaveGroupLatency, 2.651)
+CONSTANT(coldTablesLatency, 660)
 
 // Powers of the norms by which work and latency, and then both and traffic, overlap.
 CONSTANT(latencyOverlap, 1.249)
 CONSTANT(memoryOverlap, 4.051)
 
 // Of a pass's last wave of jobs.
-CONSTANT(wholeWaveShare, 0.467)
-CONSTANT(raggedWaves, 0.2392)
-CONSTANT(raggedLaunchWaves, 0.4318)
+CONSTANT(wholeWaveShare, 0.5081)
+CONSTANT(raggedWaves, 0.2801)
+CONSTANT(raggedLaunchWaves, 0.4469)
 CONSTANT(sharedRaggedShare, 0.04361)
 
 // Shares of what the probes measure that a pass gets, and what blocks of 64 bytes cost more.
@@ -79,11 +80,11 @@ CONSTANT(batchOperandShare, 1.06)
 CONSTANT(batchLatency, 1342)
 CONSTANT(batchTraffic, 2.219)
 
-// Likewise the tail pass for a term of P-1's stage 2, with its further registers,
-// its latency against a squaring's, and what each 4096 points that a compute unit keeps cost more.
-CONSTANT(termsProduct, 9.471)
-CONSTANT(termsExactRegisters, 17.47)
-CONSTANT(termsFp64Registers, 79.9)
-CONSTANT(termsTraffic, 2.372)
-CONSTANT(termsLatency, 1.175)
-CONSTANT(termsKeptPenalty, 0.1562)
+// Likewise the tail passes of a point of P-1's stage 2, for each of its four carries, with their further registers,
+// their latency against a squaring's, and what each 4096 points that a compute unit keeps cost more.
+CONSTANT(termsProduct, 3.394)
+CONSTANT(termsExactRegisters, 16.59)
+CONSTANT(termsFp64Registers, 45.13)
+CONSTANT(termsTraffic, 1.207)
+CONSTANT(termsLatency, 1.144)
+CONSTANT(termsKeptPenalty, 0.1258)

@@ -10,9 +10,7 @@ namespace {
 
 // What the probes find on the card of the fit.
 constexpr double fittedLanes = 108, fittedFp64Cost = 1.73, fittedWideProductCost = 3.4;
-constexpr double exactOnCpu = 2;              // as on PoCL
-constexpr double productsInRound = 10 / 3.0;  // of a batch, as in a Montgomery ladder
-constexpr double termsResidues = 4;
+constexpr double exactOnCpu = 2;  // as on PoCL
 constexpr double hostSecondsPerLaunch = 8e-6;
 
 double blend(double a, double b, double power) { return std::pow(std::pow(a, power) + std::pow(b, power), 1 / power); }
@@ -31,9 +29,25 @@ CostModel::CostModel(const Capabilities& device, const EngineRequest& request, c
     c_.cyclesPerInstruction *= fittedLanes * device.computeUnits * device.gigahertz * 1e9 / device.fp32Rate;
 }
 
-Role CostModel::tailRole() const {
-  if (request_.workload == Workload::batch) return Role::batchTail;
-  return request_.workload == Workload::multiply ? Role::productTail : Role::tail;
+CostModel::WorkCost CostModel::workCost(Workload workload) const {
+  if (workload == Workload::batch) {
+    return {.product = c_.batchProduct,
+            .fp64Registers = c_.batchRegisters,
+            .exactRegisters = c_.batchRegisters,
+            .operandShare = c_.batchOperandShare,
+            .loadLatency = c_.batchLatency,
+            .traffic = c_.batchTraffic,
+            .residuesHeld = ladderResidues,
+            .residuesCarried = 1.0 * LadderStep::products / LadderStep::rounds};
+  }
+  if (workload != Workload::multiply) return {};
+  return {.product = c_.termsProduct,
+          .fp64Registers = c_.termsFp64Registers,
+          .exactRegisters = c_.termsExactRegisters,
+          .latency = c_.termsLatency,
+          .keptPenalty = c_.termsKeptPenalty,
+          .spectrumTraffic = c_.termsTraffic,
+          .residuesHeld = 4};
 }
 
 // Half of an FP64 carry is on integers, and half of an exact product is not multiplication.
@@ -71,11 +85,7 @@ double CostModel::stageCost(const Plan& plan, const PassShape& shape, std::size_
   const double products = field.isFp64() ? 1.7 : 1;  // which derives its twiddles
   double each =
       butterflyCost(field, radix, stage == 0 ? 2 : products) + butterflyCost(field, radix, inner ? 0 : products);
-  if (inner)
-    each += role == Role::carry ? cost.carry
-                                : cost.square * (role == Role::batchTail     ? c_.batchProduct
-                                                 : role == Role::productTail ? c_.termsProduct
-                                                                             : 1);
+  if (inner) each += role == Role::carry ? cost.carry : cost.square * work_.product;
 
   double exchange = c_.exchangeInstructions * field.elemBytes() / 16 * (inner ? 1 : 2) * (1 + 1.0 / radix);
   // Runs that are no multiple of the banks' width meet conflicts.
@@ -87,10 +97,9 @@ double CostModel::stageCost(const Plan& plan, const PassShape& shape, std::size_
       (stage == 0 && shape.slices > 1 ? shape.rounds(0) * shape.partsInSlice() : shape.points(stage));
   double registers = points * field.elemBytes() / 4.0 + cost.registers + cost.twiddleRegisters * radix;
   if (inner && role == Role::carry) registers += c_.carryRegisters;
-  if (role == Role::productTail) registers += field.isFp64() ? c_.termsFp64Registers : c_.termsExactRegisters;
-  if (role == Role::batchTail) {
-    const bool sums = inner || stage == 0;
-    registers += c_.batchRegisters + (sums ? c_.batchOperandShare * shape.points(stage) * field.elemBytes() / 4 : 0);
+  if (role == Role::tail) {
+    registers += field.isFp64() ? work_.fp64Registers : work_.exactRegisters;
+    if (inner || stage == 0) registers += work_.operandShare * shape.points(stage) * field.elemBytes() / 4;
   }
   if (plan.fusion == manyPerLaunch) registers += c_.residentRegisters;
   const double spilled = std::max(0.0, registers - (device_.gpu ? registersFor(shape.threads, shape.groups) : 128));
@@ -115,7 +124,7 @@ JobCost CostModel::jobCost(const Plan& plan, const PassShape& shape, Role role) 
     const double each = shape.points(stage) * stageCost(plan, shape, stage, role);
     const bool inner = stage == shape.innerStage();
     double wait = stage == 0 ? c_.outerLatency : inner && carries ? c_.shuttleLatency : 0;
-    if (request_.workload == Workload::batch && (stage == 0 || (inner && !carries))) wait += c_.batchLatency;
+    if (stage == 0 || (inner && !carries)) wait += work_.loadLatency;
     job.work += c_.cyclesPerInstruction * warpRounds * each;
     job.latency += rounds * (c_.cyclesPerLoneInstruction * each + c_.roundLatency + wait) +
                    c_.barrierLatency * shape.slices * (stage <= 1 ? shape.threads : team - 32);
@@ -126,11 +135,11 @@ JobCost CostModel::jobCost(const Plan& plan, const PassShape& shape, Role role) 
       device_.nvidiaCapability == 0 || device_.localIsImposed ? 0 : taken / (device_.unitLocalBytes + 28.0 * 1024);
   const double factor = 1 + c_.crowdedPenalty * std::pow(crowded, 3) + (shape.swizzled ? c_.swizzlePenalty : 0) +
                         (plan.ptx == 0 ? c_.noPtxPenalty : 0);
-  // The spectrum that a term keeps is as large as its tile, and lies in that rest too.
+  if (carries) return {job.work * factor, job.latency * factor};
+  // A kept spectrum is as large as its tile, and lies in that rest too unless registers hold it.
   const double kept =
-      role == Role::productTail ? c_.termsKeptPenalty * shape.groups * shape.pairs * shape.length() / 2048 : 0;
-  return {job.work * (factor + kept),
-          job.latency * (factor + kept) * (role == Role::productTail ? c_.termsLatency : 1)};
+      shape.keepsInRegisters(*plan.field) ? 0 : work_.keptPenalty * shape.groups * shape.pairs * shape.length() / 2048;
+  return {job.work * (factor + kept), job.latency * (factor + kept) * work_.latency};
 }
 
 double CostModel::waveCycles(JobCost job, double groups) const {
@@ -167,18 +176,17 @@ double CostModel::seconds(const Plan& plan, JobCost carry, JobCost tail) const {
   // A launch carries all products of a round side by side, but a group of the tail pass takes them one after another.
   const bool batched = request_.workload == Workload::batch;
   const double members = batched ? std::min(request_.members, plan.fullBatch(device_.computeUnits)) : 1;
-  const double residues = batched ? members * productsInRound : 1;
-  const bool terms = request_.workload == Workload::multiply;
-  const double held = batched ? members * ladderSlots : terms ? termsResidues : 1;
+  const double residues = members * work_.residuesCarried, held = members * work_.residuesHeld;
   const double contiguous = memoryCycles(plan, held, 512);
-  const double strided = (batched ? c_.batchTraffic
-                          : terms ? c_.termsTraffic
-                                  : 1) *
-                         memoryCycles(plan, held, 4.0 * plan.carryPairs * plan.tailPairs * plan.field->elemBytes());
+  const double strided =
+      work_.spectrumTraffic * contiguous +
+      work_.traffic * memoryCycles(plan, held, 4.0 * plan.carryPairs * plan.tailPairs * plan.field->elemBytes());
   // Where a pass is one wave, its groups all report at the same time.
-  const std::uint32_t staying = plan.residentGroups(device_.computeUnits);
-  const bool oneWave = workers_ == 1 && staying == std::max(plan.carryJobs(), plan.tailJobs());
-  const double passLatency = oneWave ? c_.oneWaveLatency + c_.oneWaveGroupLatency * staying : c_.passLatency;
+  const bool oneWave = workers_ == 1 && plan.isOneWave(device_.computeUnits);
+  const double passLatency = !oneWave ? c_.passLatency
+                                      : c_.oneWaveLatency +
+                                            c_.oneWaveGroupLatency * plan.residentGroups(device_.computeUnits) +
+                                            c_.coldTablesLatency * (2 - std::popcount(plan.preload)) / 2;
   const double between = (plan.fusion == manyPerLaunch ? passLatency : c_.launchLatency) / workers_ / residues;
   double cycles = blend(computeCycles(plan, plan.carry(), carry, plan.carryJobs() * residues) / residues,
                         contiguous * (plan.fusion == waitFree ? 1.6 : 1), c_.memoryOverlap) +
@@ -197,7 +205,7 @@ double CostModel::seconds(const Plan& plan, JobCost carry, JobCost tail) const {
 }
 
 double CostModel::seconds(const Plan& plan) const {
-  return seconds(plan, jobCost(plan, plan.carry(), Role::carry), jobCost(plan, plan.tail(), tailRole()));
+  return seconds(plan, jobCost(plan, plan.carry(), Role::carry), jobCost(plan, plan.tail(), Role::tail));
 }
 
 }  // namespace tyto

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "engine/backend.h"
+#include "engine/ladder.h"
 #include "transform/plan.h"
 #include "tune/capabilities.h"
 
 namespace tyto {
 
-// What a Montgomery ladder keeps in use for each member of a batch.
-constexpr std::uint32_t ladderSlots = 9;
+// What a ladder keeps in use for each member of a batch; the carry shuttles count for one.
+constexpr std::uint32_t ladderResidues = LadderStep::slots + 1;
 
 // Stage 2 of P-1 also gains when more residues fit in memory, so its times count with this weight, which is about 1.
 double memoryWeight(const Plan& plan, const EngineRequest& request);
@@ -25,14 +26,11 @@ struct JobCost {
   double latency = 0;  // of a group that has the unit to itself
 };
 
-// The tail of a multiplication holds more than that of a squaring.
-enum class Role { carry, tail, productTail, batchTail };
+enum class Role { carry, tail };
 
 class CostModel {
 public:
   CostModel(const Capabilities& device, const EngineRequest& request, const CostConstants& constants = {});
-
-  Role tailRole() const;
 
   // Uses the plan's field, fusion and PTX, but not its passes.
   JobCost jobCost(const Plan& plan, const PassShape& shape, Role role) const;
@@ -47,6 +45,13 @@ private:
   struct FieldCost {
     double level, product, oddTerm, carry, square, registers, twiddleRegisters;
   };
+  // How a workload's tail pass differs from a squaring's, which has these values.
+  struct WorkCost {
+    double product = 1, fp64Registers = 0, exactRegisters = 0, operandShare = 0;
+    double loadLatency = 0, latency = 1, keptPenalty = 0, traffic = 1, spectrumTraffic = 0;
+    double residuesHeld = 1, residuesCarried = 1;  // for each member, and in one launch
+  };
+  WorkCost workCost(Workload workload) const;
   FieldCost fieldCost(const Field& field) const;
   double butterflyCost(const Field& field, std::uint32_t radix, double products) const;
   double stageCost(const Plan& plan, const PassShape& shape, std::size_t stage, Role role) const;
@@ -57,6 +62,7 @@ private:
   EngineRequest request_;
   unsigned workers_;
   CostConstants c_;
+  WorkCost work_ = workCost(request_.workload);
 };
 
 }  // namespace tyto

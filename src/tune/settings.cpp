@@ -26,11 +26,30 @@ bool hasEarlyJobs(Plan plan, const Capabilities& device) {
   return plan.earlyJobs(std::min(plan.carryJobs(), plan.tailJobs()), device.computeUnits) > 0;
 }
 
-constexpr std::array<void (*)(Plan&), 8> changes{
+// A butterfly whose twiddles are fused needs only their powers of two.
+bool canPreload(const PassShape& pass, const Field& field) {
+  constexpr std::uint32_t otherRegisters = 56, fewestRegisters = 160;
+  std::uint32_t twiddles = 0;
+  for (std::size_t stage = 0; stage < pass.radices.size(); ++stage) {
+    const std::uint32_t radix = pass.radices[stage], directions = stage == 0 || stage == pass.innerStage() ? 1 : 2;
+    if (pass.rounds(stage) > 1) continue;
+    twiddles += directions * (field.isFp64() && std::has_single_bit(radix) ? std::countr_zero(radix) : radix - 1);
+  }
+  const std::uint32_t needed = std::max(twiddles * field.elemBytes() / 4 + otherRegisters, fewestRegisters);
+  return pass.slices == 1 && needed <= registersFor(pass.threads, pass.groups);
+}
+
+std::uint32_t passesThatCanPreload(const Plan& plan) {
+  if (plan.fusion != manyPerLaunch) return 0;
+  return (canPreload(plan.carry(), *plan.field) ? 1 : 0) | (canPreload(plan.tail(), *plan.field) ? 2 : 0);
+}
+
+constexpr std::array<void (*)(Plan&), 9> changes{
     [](Plan& plan) { plan.fusion = plan.fusion != fusedCarry ? fusedCarry
                                    : plan.ptx != 0           ? manyPerLaunch
                                                              : waitFree; },
     [](Plan& plan) { plan.early ^= 1; },
+    [](Plan& plan) { plan.preload = plan.preload != 0 ? 0 : passesThatCanPreload(plan); },
     [](Plan& plan) { plan.wideLoads ^= plan.l2Keep != 0; },
     [](Plan& plan) { plan.warpSync ^= plan.ptx; },
     [](Plan& plan) { plan.warpSync ^= 2 * plan.ptx; },
@@ -41,11 +60,17 @@ constexpr std::array<void (*)(Plan&), 8> changes{
 }  // namespace
 
 std::uint32_t membersInCache(const Plan& plan, const Capabilities& device, double share) {
-  return std::lround(std::max(1.0, share * device.cacheBytes / static_cast<double>(ladderSlots * plan.residueBytes())));
+  return std::lround(
+      std::max(1.0, share * device.cacheBytes / static_cast<double>(ladderResidues * plan.residueBytes())));
 }
 
 std::uint32_t squaringsInLaunch(double secondsPerSquaring) {
   return std::bit_floor(static_cast<std::uint32_t>(std::clamp(0.02 / secondsPerSquaring, 1.0, 1024.0)));
+}
+
+std::uint32_t guessPreload(const Plan& plan, const Capabilities& device, const EngineRequest& request) {
+  const bool waitsOften = plan.fusion == manyPerLaunch && request.sharers == 1 && plan.isOneWave(device.computeUnits);
+  return waitsOften ? passesThatCanPreload(plan) : 0;
 }
 
 void guessSettings(Plan& plan, const Capabilities& device, const EngineRequest& request, double secondsPerSquaring) {
@@ -72,7 +97,8 @@ void guessSettings(Plan& plan, const Capabilities& device, const EngineRequest& 
   plan.carryRing = plan.groups * device.computeUnits * 5 / 4;
   if (plan.ptx == 0) return;
   if (device.hasCacheHints()) plan.l2Keep = static_cast<std::uint32_t>(std::clamp(55 / load, 1.0, 100.0));
-  if (load > 1.2 && (plan.tail().groups == 1 || (workers == 1 && load < 3))) plan.prefetch |= prefetchTiles;
+  const double spilling = plan.field->isFp64() && workers == 1 ? 0.85 : 1.2;  // the load from which prefetching pays
+  if (load > spilling && (plan.tail().groups == 1 || (workers == 1 && load < 3))) plan.prefetch |= prefetchTiles;
   plan.wideLoads = plan.l2Keep != 0 && load > 1.2 && (plan.prefetch & prefetchTiles) == 0;
   if (workers == 1 && stays && load < 3) plan.prefetch |= PREFETCH_BETWEEN;
 }
@@ -115,7 +141,7 @@ std::optional<Plan> variantOf(const Plan& plan, std::size_t setting, const Capab
   if (takesProducts(request.workload) && variant.fusion == manyPerLaunch) return std::nullopt;
   if (variant.fusion > plan.fusion) variant.early = 1;
   if (!hasEarlyJobs(variant, device)) variant.early = 0;
-  if (variant.fusion != manyPerLaunch) variant.fixedJobs = 0;
+  if (variant.fusion != manyPerLaunch) variant.fixedJobs = variant.preload = 0;
   if (variant == plan || variant.flaw() || !fits(variant, device)) return std::nullopt;
   for (const PassShape& pass : {variant.carry(), variant.tail()}) {
     const bool launchFills = variant.fusion != manyPerLaunch || request.sharers > 1;

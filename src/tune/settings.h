@@ -16,6 +16,9 @@ std::uint32_t membersInCache(const Plan& plan, const Capabilities& device, doubl
 // Squarings in one launch: enough to keep the host idle, and few enough for a display to stay alive.
 std::uint32_t squaringsInLaunch(double secondsPerSquaring);
 
+// The passes that have the registers for PRELOAD, if the plan gains by it.
+std::uint32_t guessPreload(const Plan& plan, const Capabilities& device, const EngineRequest& request);
+
 // As they mostly come out of trials, for `workers` tasks that together take that long for a squaring.
 void guessSettings(Plan& plan, const Capabilities& device, const EngineRequest& request, double secondsPerSquaring);
 

@@ -91,7 +91,7 @@ public:
         carries_{passRadices(field, true, plain_)},
         tails_{passRadices(field, false, plain_)},
         fewestWords_{std::max(request.minWords, 512U)} {
-    while (1.0 * request.exponent / fewestWords_ + request.spareBits > field.maxBitsPerWord(fewestWords_)) {
+    while (1.0 * request.exponent / fewestWords_ + spareBitsFor(request) > field.maxBitsPerWord(fewestWords_)) {
       fewestWords_ += fewestWords_ / 512;
     }
     fewestWords_ -= fewestWords_ / 512;
@@ -122,7 +122,7 @@ private:
     for (const auto& [threads, groups] : occupancies(device_, batched())) {
       const PassShape group{.radices = {}, .threads = threads, .groups = groups};
       const TilesByLength carries = bestTiles(base, group, Role::carry, anyCarries),
-                          tails = bestTiles(base, group, model_.tailRole(), anyTails);
+                          tails = bestTiles(base, group, Role::tail, anyTails);
       combine(base, carries, {}, tails);
     }
     if (base.fusion == manyPerLaunch) return;
@@ -192,6 +192,7 @@ private:
 
   void consider(Plan& plan, const Tile& carry, const Tile& tail) {
     plan.setPasses(carry.shape, tail.shape);
+    plan.preload = guessPreload(plan, device_, request_);
     const double seconds = model_.seconds(plan, carry.cost, tail.cost);
     if (seconds > 1.3 * fastest_ || plan.flaw() || !meets(plan, request_) || !fits(plan, device_)) return;
     fastest_ = std::min(fastest_, seconds);
@@ -242,8 +243,15 @@ std::vector<Candidate> shortlist(const Capabilities& device, const Field& field,
   return Search{device, field, request, constants}.run(count);
 }
 
+// Where every squaring is watched, the rare large round-offs that a sample would miss count too.
+double spareBitsFor(const EngineRequest& request) {
+  const bool batched = request.workload == Workload::batch;
+  const bool watched = batched || request.workload == Workload::squareLessTwo;
+  return request.spareBits + (batched ? batchSpareBits : 0) + (watched ? 0.1 : 0);
+}
+
 bool meets(const Plan& plan, const EngineRequest& request) {
-  return plan.words() >= request.minWords && plan.holds(request.exponent, request.spareBits);
+  return plan.words() >= request.minWords && plan.holds(request.exponent, spareBitsFor(request));
 }
 
 }  // namespace tyto

@@ -21,6 +21,8 @@ struct Candidate {
 std::vector<Candidate> shortlist(const Capabilities& device, const Field& field, const EngineRequest& request,
                                  std::size_t count, const CostConstants& constants = {});
 
+// Those that the request names, and those that its workload needs.
+double spareBitsFor(const EngineRequest& request);
 bool meets(const Plan& plan, const EngineRequest& request);
 
 }  // namespace tyto

@@ -4,11 +4,23 @@
 #include <limits>
 #include <random>
 
+#include "engine/ladder.h"
 #include "support/parallel.h"
 #include "support/stopwatch.h"
+#include "transform/gpu_batch.h"
 #include "tune/cost_model.h"
 
 namespace tyto {
+
+// What one worker does again and again.
+class Trial::Run {
+public:
+  virtual ~Run() = default;
+  // Adapts to the launch settings. Returns the squarings or products in a step.
+  virtual std::uint32_t setUp() { return 1; }
+  virtual void take(std::uint64_t steps) = 0;
+};
+
 namespace {
 
 // Zeros would draw less power than real data, and could run faster.
@@ -22,14 +34,74 @@ void fillWithNoise(Queue& queue, const Buffer& buffer, std::size_t bytes) {
   }
 }
 
-// Ten products with the traffic of a step of a Montgomery ladder. Slots 5 to 8 hold multipliers.
-constexpr std::uint32_t stepProducts = 10;
-void takeLadderStep(Batch& batch) {
-  constexpr SlotSum itself{ownOperand};
-  batch.multiply({{{0, {0, 1}, itself, 5}, {1, {0, 1, true}, itself, 6}, {2, {2, 3, true}, {5}}, {3, {2, 3}, {6}}}});
-  batch.multiply(
-      {{{4, {0, 1, true}, {7}, 5}, {0, {1}, {ownOperand, 5}}, {3, {2, 3, true}, itself}, {2, {2, 3}, itself}}});
-  batch.multiply({{{1, {1, 4}, {5}}, {3, {3}, {8}}}});
+Buffer noisyResidue(Transform& transform) {
+  Buffer residue = transform.acquire();
+  fillWithNoise(transform.queue(), residue, transform.plan().residueBytes());
+  return residue;
+}
+
+class Squarings : public Trial::Run {
+public:
+  explicit Squarings(Transform& transform) : transform_{transform} {}
+
+  void take(std::uint64_t steps) override {
+    Steps plain;
+    transform_.squareRun(x_, steps, plain);
+  }
+
+private:
+  Transform& transform_;
+  Buffer x_ = noisyResidue(transform_);
+};
+
+// The passes of GpuSpectra's storeAndAdvance and multiplyBySlot, which make four carries.
+class Points : public Trial::Run {
+public:
+  explicit Points(Transform& transform) : transform_{transform} {}
+
+  std::uint32_t setUp() override { return 4; }
+  void take(std::uint64_t steps) override {
+    for (const SpectrumAt slot = transform_.wholeSpectrum(slot_); steps > 0; --steps) {
+      for (const Buffer& x : {term_, ratio_, product_}) transform_.productToLines(x, x, {});
+      transform_.tail(termsMode, {term_, slot, growth_, ratio_});
+      transform_.tail(loadMode, {value_, slot});
+      transform_.productToLines(value_, value_, {.sum = true});
+      transform_.tail(productMode, {.lines = product_, .partner = value_});
+    }
+  }
+
+private:
+  Transform& transform_;
+  Buffer term_ = noisyResidue(transform_), ratio_ = noisyResidue(transform_), growth_ = noisyResidue(transform_);
+  Buffer slot_ = noisyResidue(transform_), value_ = noisyResidue(transform_), product_ = noisyResidue(transform_);
+};
+
+class Ladder : public Trial::Run {
+public:
+  Ladder(Transform& transform, std::uint32_t mostMembers) : transform_{transform}, mostMembers_{mostMembers} {}
+
+  std::uint32_t setUp() override {
+    const std::uint32_t members = std::min(mostMembers_, batch_.fullSize());
+    if (std::exchange(members_, members) != members) {
+      batch_.allocate(members, LadderStep::slots);
+      fillWithNoise(transform_.queue(), batch_.pool().buffer, batch_.poolBytes());
+    }
+    return members * LadderStep::products;
+  }
+  void take(std::uint64_t steps) override {
+    for (; steps > 0; --steps) LadderStep{{0, 1}, {2, 3}, 4, 5, 6, 7}.take(batch_);
+  }
+
+private:
+  Transform& transform_;
+  GpuBatch batch_{transform_};
+  std::uint32_t mostMembers_, members_ = 0;
+};
+
+std::unique_ptr<Trial::Run> runOn(Transform& transform, const EngineRequest& request) {
+  if (transform.programs().texts().runsBatches()) return std::make_unique<Ladder>(transform, request.members);
+  if (request.workload == Workload::multiply) return std::make_unique<Points>(transform);
+  return std::make_unique<Squarings>(transform);
 }
 
 // All kinds of squaring take about the same time.
@@ -48,59 +120,35 @@ Trial::Trial(Device& device, const Plan& plan, const EngineRequest& request) : r
   while (transforms_.size() < request.sharers) {
     Transform& transform = transforms_.emplace_back(device, plan, request.exponent, timedWorkload(request));
     transform.queue().setExpendable(true);
-    if (transform.programs().texts().runsBatches()) {
-      batches_.emplace_back(transform);
-      continue;
-    }
-    for (Buffer& residue : residues_.emplace_back(request.workload == Workload::multiply ? 4 : 1)) {
-      residue = transform.acquire();
-      fillWithNoise(transform.queue(), residue, plan.residueBytes());
-    }
+    runs_.push_back(runOn(transform, request));
   }
 }
 
+Trial::~Trial() = default;
+
 void Trial::take(const Plan& launchSettings) {
   for (Transform& transform : transforms_) transform.setLaunchSettings(launchSettings);
-  const std::uint32_t members = batches_.empty() ? 1 : std::min(request_.members, batches_.front().fullSize());
-  if (std::exchange(members_, members) == members) return;
-  for (std::size_t i = 0; i < batches_.size(); ++i) {
-    batches_[i].allocate(members, ladderSlots);
-    fillWithNoise(transforms_[i].queue(), batches_[i].pool().buffer, batches_[i].poolBytes());
-  }
+  const std::uint32_t before = productsInStep_;
+  for (const auto& run : runs_) productsInStep_ = run->setUp();
+  if (productsInStep_ == before) return;
   secondsFor(1);  // drivers finish building at the first launch
   roughSeconds_ = secondsFor(4);
 }
 
-void Trial::takeSteps(std::size_t worker, std::uint64_t steps) {
-  Transform& transform = transforms_[worker];
-  if (!batches_.empty()) {
-    while (steps-- > 0) takeLadderStep(batches_[worker]);
-  } else if (const std::vector<Buffer>& x = residues_[worker]; request_.workload == Workload::multiply) {
-    while (steps-- > 0) {
-      for (const Buffer& product : {x[0], x[1]}) transform.productToLines(product, product, {});
-      transform.tail(termsMode, {x[0], transform.wholeSpectrum(x[2]), x[3], x[1]});
-    }
-  } else {
-    Steps plain;
-    transform.squareRun(x[0], steps, plain);
-  }
-  transform.queue().finish();
-}
-
 double Trial::secondsFor(std::uint64_t steps) {
   const Stopwatch watch;
-  inParallel(transforms_.size(), [&](std::size_t worker) { takeSteps(worker, steps); });
+  inParallel(transforms_.size(), [&](std::size_t worker) {
+    runs_[worker]->take(steps);
+    transforms_[worker].queue().finish();
+  });
   return watch.seconds() / static_cast<double>(steps);
 }
 
 double Trial::secondsEach(double runSeconds) {
   const double seconds = secondsFor(static_cast<std::uint64_t>(runSeconds / roughSeconds_) + 2);
   roughSeconds_ = std::min(roughSeconds_, seconds);
-  const std::uint32_t products = !batches_.empty()                         ? members_ * stepProducts
-                                 : request_.workload == Workload::multiply ? 2
-                                                                           : 1;
   return seconds * memoryWeight(transforms_.front().plan(), request_) /
-         static_cast<double>(transforms_.size() * products);
+         static_cast<double>(transforms_.size() * productsInStep_);
 }
 
 double Trial::sustainedSeconds(const Plan& launchSettings) {

@@ -1,11 +1,12 @@
-// Times a plan's run of squarings, of terms of P-1's stage 2, or of a batch's products. Only the kernels of the run are
-// built, so they work on noise and nothing is checked.
+// Times a plan's run of squarings, of points of P-1's stage 2, or of a batch's products. Only the kernels of the run
+// are built, so they work on noise and nothing is checked.
 #pragma once
 
 #include <deque>
+#include <memory>
 #include <vector>
 
-#include "transform/gpu_batch.h"
+#include "transform/transform.h"
 
 namespace tyto {
 
@@ -21,25 +22,25 @@ public:
 
   // It has a transform for each worker, and they run at once.
   Trial(Device& device, const Plan& plan, const EngineRequest& request);
+  ~Trial();
 
   // These take the settings of that plan that need no build. The best of `parts` runs of some milliseconds.
   Timing time(const Plan& launchSettings, unsigned parts);
   // The mean of a run that is long enough to meet the card's power limit.
   double sustainedSeconds(const Plan& launchSettings);
 
+  class Run;
+
 private:
-  void takeSteps(std::size_t worker, std::uint64_t steps);
   void take(const Plan& launchSettings);
-  // A step is a squaring, a term, or one of the ladder.
   double secondsFor(std::uint64_t steps);
   double secondsEach(double runSeconds);
 
   std::deque<Transform> transforms_;
-  std::vector<std::vector<Buffer>> residues_;  // of each
-  std::deque<GpuBatch> batches_;
+  std::vector<std::unique_ptr<Run>> runs_;  // of each
   EngineRequest request_;
-  std::uint32_t members_ = 0;
-  double roughSeconds_ = 0;  // for a step
+  std::uint32_t productsInStep_ = 0;  // of one worker
+  double roughSeconds_ = 0;           // for a step
 };
 
 }  // namespace tyto

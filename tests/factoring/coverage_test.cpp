@@ -84,6 +84,16 @@ TEST(Coverage, EveryPrimeIsCoveredAcrossRandomPlansAndStops) {
   EXPECT_GT(narrowings, 30u);
 }
 
+TEST(Stage2Planner, TakesAsManyRootsAsTheSpareBitsAllow) {
+  GmpEngine engine{127};
+  const std::unique_ptr<Spectra> spectra = engine.spectra();
+  const auto planner = [&](double products) { return Stage2Planner{*spectra, 200, 5, spareBitsForSum(products)}; };
+  const RootSet roots = planner(65).plan(1000, 100'000'000).value().roots;
+  EXPECT_EQ(roots.size(), 64U);
+  EXPECT_EQ(planner(64).plan(1000, 100'000'000).value().roots.size(), 60U);
+  EXPECT_EQ(planner(64).resume(cover(roots, 1000, 100'000'000)).value().roots.size(), 32U);
+}
+
 TEST(Stage2Planner, MoreMemoryIsNeverSlowerAndTooLittleIsNoPlan) {
   GmpEngine engine{127};
   const auto spectra = engine.spectra();

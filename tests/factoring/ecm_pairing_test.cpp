@@ -4,6 +4,7 @@
 #include <random>
 #include <set>
 
+#include "engine/ladder.h"
 #include "factoring/ecm/pairing.h"
 
 namespace tyto::ecm {
@@ -65,7 +66,7 @@ TEST(EcmPairing, EstimatesItsPairs) {
 TEST(EcmPairing, AHundredfoldB2CostsLessThanStage1EvenInLittleMemory) {
   for (const std::uint64_t b1 : {50'000, 250'000, 1'000'000, 3'000'000}) {
     const auto share = [b1](std::uint32_t slots) {
-      return planPairs(b1, b1, 100 * b1, slots)->products(b1, 100 * b1) / (1.4427 * productsPerBit * b1);
+      return planPairs(b1, b1, 100 * b1, slots)->products(b1, 100 * b1) / (1.4427 * LadderStep::products * b1);
     };
     EXPECT_LT(share(1000), 0.48);
     EXPECT_LT(share(160), 0.6);

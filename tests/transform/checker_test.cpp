@@ -23,6 +23,9 @@ TEST(DISABLED_UnderOclgrind, WaitFree) { expectSelfCheckToPass("gf61+gf31:4x2:3:
 TEST(DISABLED_UnderOclgrind, Waiting) {
   expectSelfCheckToPass("fp64:4x4:1:3x2x4:THREADS=32,FUSION=2,CARRY_RING=3,EARLY=1,TAIL_SLICES=2");
 }
+TEST(DISABLED_UnderOclgrind, Preloading) {
+  expectSelfCheckToPass("gf31+fp32:2x4x2:1:3x2x2x4:THREADS=32,FUSION=2,PRELOAD=3,LINE_STAGES=2");
+}
 
 TEST(DISABLED_UnderOclgrind, Batch) {
   TestDevice test;

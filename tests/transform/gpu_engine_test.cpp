@@ -50,7 +50,7 @@ INSTANTIATE_TEST_SUITE_P(
     testing::Values(
         EngineCase{"fp64:4x4:1:4x4:THREADS=32,FUSION=2,CARRY_RING=3,SQUARINGS=7,EARLY=1", Load::mostBits,
                    Workload::squareLessTwo},
-        EngineCase{"fp64:4x4:1:4x4:CARRY_PAIRS=2,FUSION=2,FIXED_JOBS=1,WARP_SYNC=3,DERIVE=1,SPECIALISE=2",
+        EngineCase{"fp64:4x4:1:4x4:CARRY_PAIRS=2,FUSION=2,FIXED_JOBS=1,WARP_SYNC=3,DERIVE=1,SPECIALISE=2,PRELOAD=3",
                    Load::fewestBits, Workload::squareAndTriple},
         EngineCase{"gf61+gf31:2x4x2:1:7x4:FUSION=1,LINE_STAGES=2,TAIL_PAIRS=2,CARRY_RING=2", Load::mostBits,
                    Workload::squareAndTriple},

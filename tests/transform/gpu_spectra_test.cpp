@@ -32,6 +32,15 @@ INSTANTIATE_TEST_SUITE_P(
         SpectraCase{"fp64:2x2:1:2x2x10x2:FUSION=1,THREADS=32,WARP_SYNC=2,TAIL_SLICES=2", 9007, {78, 840, 2310}},
         SpectraCase{"gf61+gf31:2x2:3:2x4", 6607, {12}}));
 
+TEST(GpuSpectra, TellsTheSpareBitsOfItsTransform) {
+  TestDevice test;
+  const Plan plan = parsePlan("gf61+gf31:2x2:3:2x4");
+  GpuEngine engine{*test.device, plan, 6607, Workload::multiply};
+  const double bits = engine.spectra()->spareBits();
+  EXPECT_TRUE(plan.holds(6607, bits));
+  EXPECT_FALSE(plan.holds(6607, bits + 0.01));
+}
+
 TEST(ConvolutionShapes, FitTheDeviceAndLieCloseTogether) {
   for (const Field& field : allFields()) {
     for (const std::uint32_t localBytes : {32 << 10, 99 << 10, 224 << 10}) {

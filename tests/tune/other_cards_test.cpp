@@ -81,6 +81,7 @@ TEST_P(OtherCards, CompileTheirFirstPlanWithinTheirLimits) {
 }
 
 constexpr EngineRequest curves{.exponent = 1257787, .workload = Workload::batch, .members = 100};
+constexpr EngineRequest points{.exponent = 10000019, .spareBits = 2, .workload = Workload::multiply};
 
 INSTANTIATE_TEST_SUITE_P(All, OtherCards,
                          testing::Values(CardCase{"sm_75",
@@ -89,6 +90,8 @@ INSTANTIATE_TEST_SUITE_P(All, OtherCards,
                                                   {.exponent = 76500007, .workload = Workload::squareLessTwo}},
                                          CardCase{"sm_89", cards::ada, "gf31+fp32", {.exponent = 148777061}},
                                          CardCase{"gfx1030", cards::rdna, "gf31+fp32", {.exponent = 136279841}},
+                                         CardCase{"sm_89", cards::ada, "gf31+fp32", {.exponent = 2134201}},
+                                         CardCase{"sm_89", cards::ada, "gf31+fp32", points},
                                          CardCase{"sm_89", cards::ada, "gf31+fp32", curves},
                                          CardCase{"gfx1030", cards::rdna, "gf31+fp32", curves},
                                          CardCase{"gfx1030", cards::rdna, "fp64", {.exponent = 148777061}}));

@@ -41,6 +41,18 @@ TEST(Shortlist, OffersLengthsAtMostSevenPercentApart) {
   }
 }
 
+TEST(Shortlist, PreloadsWhereAPassIsOneWaveAndRegistersAllow) {
+  const auto preloadOf = [](const char* shape, unsigned groups, unsigned workers = 1) {
+    const Plan plan = parsePlan(fmt::format("fp64:{}:FUSION=2,THREADS=128,GROUPS={}", shape, groups));
+    return guessPreload(plan, large, {.sharers = workers});
+  };
+  EXPECT_EQ(preloadOf("8x12x4:1:15x8x4", 2), 3U);
+  EXPECT_EQ(preloadOf("8x12x4:1:15x8x4", 4), 0U);
+  EXPECT_EQ(preloadOf("8x12x4:1:15x8x4", 2, 2), 0U);
+  EXPECT_EQ(preloadOf("16x8x4:1:7x14x8", 3), 1U);
+  EXPECT_EQ(preloadOf("16x8x8:1:16x8x8", 3), 0U);
+}
+
 TEST(Shortlist, LeavesRoomAndKeepsPlainWhenAsked) {
   const EngineRequest request{.exponent = 136279841, .spareBits = 2, .cautious = true};
   const Plan plan = shortlist(large, *findField("fp64"), request, 1).at(0).plan;

@@ -5,24 +5,11 @@
 #include <array>
 #include <initializer_list>
 
-#include "engine/batch.h"
+#include "engine/ladder.h"
 #include "engine/routines.h"
 #include "factoring/ecm/suyama.h"
 
 namespace tyto::ecm {
-
-constexpr SlotSum plus(Slot a, Slot b) { return {a, b}; }
-constexpr SlotSum minus(Slot a, Slot b) { return {a, b, true}; }
-constexpr Product square(Slot target, SlotSum operand, Slot kept = noSlot) {
-  return {target, operand, {ownOperand}, kept};
-}
-constexpr Product keep(Slot kept, SlotSum operand) { return {noSlot, operand, {}, kept}; }
-
-struct Point {
-  Slot x, z;
-  constexpr SlotSum sum() const { return plus(x, z); }
-  constexpr SlotSum difference() const { return minus(x, z); }
-};
 
 // Whether one curve may find every prime of M, so that its values vanish. Beyond that, zeros mean wiped memory.
 constexpr bool mayVanish(std::uint32_t exponent) { return exponent < 2000; }

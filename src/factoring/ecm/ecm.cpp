@@ -7,6 +7,7 @@
 #include "engine/mersenne.h"
 #include "factoring/ecm/factors.h"
 #include "factoring/ecm/stages.h"
+#include "factoring/short_gcd.h"
 #include "factoring/smooth_exponent.h"
 #include "support/detached.h"
 #include "support/files.h"
@@ -52,7 +53,7 @@ public:
         saves_{context, saveNames(context.folder, job)} {
     context_.report = [this, report = context.report](Progress progress) {
       progress.productsPerStep = productsPerStep_;
-      if (progress.phase == ecmStage1) progress.bitsPerStep = productsPerStep_ / productsPerBit;
+      if (progress.phase == ecmStage1) progress.bitsPerStep = productsPerStep_ / LadderStep::products;
       // The summary of a stage takes the place of its last line.
       if (progress.check == Check::passed && progress.done == progress.total) progress.check = Check::none;
       if (report) report(progress);
@@ -121,7 +122,7 @@ private:
     }
     device_.reset();
     if (!examination_) return;
-    if (examination_->findings.wait_for(std::chrono::milliseconds{500}) != std::future_status::ready) {
+    if (!awaitShortGcd(examination_->findings, job_.exponent)) {
       save();
       if (leaveDevice) leaveDevice();
     }
@@ -204,7 +205,7 @@ private:
       multiplierCrc_ = crcOf(multiplier_);
     }
     requireIntact(crcOf(multiplier_) == multiplierCrc_, job_.exponent);
-    productsPerStep_ = productsPerBit * group.size;
+    productsPerStep_ = LadderStep::products * group.size;
     runStage1(stageSetup(), multiplier_, unit_);
     if (group.reached == 0) return;
     context_.log.print("{} ECM stage 1 of {}: {:.2f} s, {:.0f} bits/s", job_.exponent, curvesText(group),
@@ -303,7 +304,7 @@ EcmResult runEcm(const TaskContext& context, const EcmJob& job, const std::files
 double ecmProductsLeft(const std::filesystem::path& folder, const EcmJob& job) {
   const std::uint64_t b2 = job.b2.value_or(100 * job.b1);
   const double stage2 = b2 > job.b1 ? ecm::planPairs(job.b1, job.b1, b2, UINT32_MAX).value().products(job.b1, b2) : 0;
-  const double each = std::numbers::log2e * ecm::productsPerBit * static_cast<double>(job.b1) + stage2;
+  const double each = std::numbers::log2e * LadderStep::products * static_cast<double>(job.b1) + stage2;
   const NumberedFiles saves = ecm::saveNames(folder, job).list();
   return std::max(
       0.0, each * static_cast<double>(job.curves) - (saves.empty() ? 0 : static_cast<double>(saves.begin()->first)));

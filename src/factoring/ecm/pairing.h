@@ -10,8 +10,6 @@
 
 namespace tyto::ecm {
 
-constexpr unsigned productsPerBit = 10;  // of stage 1
-
 struct PairPlan {
   static constexpr std::uint32_t fixedSlots = 23;
 

@@ -63,27 +63,11 @@ private:
   bool loaded_ = false;
 };
 
-using LadderStep = std::array<Product, productsPerBit>;
-
 constexpr Slot startX = Curves::firstFreeSlot;
 constexpr Point lowPoint{startX + 1, startX + 2}, highPoint{startX + 3, startX + 4}, startPoint{startX + 5, startX + 6};
 
-// p <- 2p and q <- p + q, by the formulas of Curves, in rounds of four, four and two. It touches only eight slots,
-// since what stays in the device's cache decides the speed.
-constexpr LadderStep ladderStep(Point p, Point q) {
-  constexpr Slot a = Curves::t0, b = Curves::t1;
-  return {square(p.x, p.sum(), a),                 // AA
-          square(p.z, p.difference(), b),          // BB
-          {q.x, q.difference(), {a}},              // DA
-          {q.z, q.sum(), {b}},                     // CB
-          {b, minus(p.x, p.z), {Curves::a24}, a},  // a24 E, keeping E
-          square(q.z, q.difference()),             // U
-          square(q.x, q.sum()),                    // V
-          {p.x, {p.z}, plus(ownOperand, a)},       // BB AA
-          {p.z, plus(p.z, b), {a}},
-          {q.z, {q.z}, {startX}}};
-}
-constexpr std::array ladderSteps{ladderStep(lowPoint, highPoint), ladderStep(highPoint, lowPoint)};
+constexpr std::array ladderSteps{LadderStep{lowPoint, highPoint, Curves::t0, Curves::t1, Curves::a24, startX},
+                                 LadderStep{highPoint, lowPoint, Curves::t0, Curves::t1, Curves::a24, startX}};
 
 // Montgomery's ladder. Its two points differ by the start point for as long as nothing goes wrong.
 class Ladder : public Stage {
@@ -92,7 +76,7 @@ public:
       : Stage{setup,
               {ecmStage1, setup.job.exponent, std::min(setup.state.groups.front().bits, bitLength(multiplier) - 1),
                bitLength(multiplier)},
-              productsPerBit},
+              LadderStep::products},
         b1_{setup.job.b1},
         multiplier_{multiplier},
         unit_{unit} {}
@@ -113,10 +97,7 @@ private:
 
   void advance(std::uint64_t count) override {
     for (std::uint64_t left = pacer().total() - pacer().done(); count > 0; --count) {
-      const std::span step{ladderSteps[mpz_tstbit(multiplier_.get_mpz_t(), --left)]};
-      curves_->round(step.first(4));
-      curves_->round(step.subspan(4, 4));
-      curves_->round(step.last(2));
+      ladderSteps[mpz_tstbit(multiplier_.get_mpz_t(), --left)].take(batch());
     }
   }
 

@@ -59,8 +59,8 @@ std::uint64_t bytesFor(std::uint64_t slots, const Spectra& spectra) {
   return (slots + workingSlots(spectra)) * spectra.bytesPerSlot();
 }
 
-Stage2Planner::Stage2Planner(const Spectra& spectra, std::uint64_t slots, double pointCost)
-    : slots_(slots), pointCost_(pointCost) {
+Stage2Planner::Stage2Planner(const Spectra& spectra, std::uint64_t slots, double pointCost, double spareBits)
+    : slots_(slots), pointCost_(pointCost), spareBits_(spareBits) {
   for (const std::uint32_t length : spectra.lengths()) {
     if (length < slots) lengths_.push_back({length, spectra.convolutionCost(length)});
   }
@@ -76,7 +76,7 @@ std::vector<RootSet> Stage2Planner::subsetsOf(const RootSet& roots) const {
   std::vector<RootSet> subsets;
   const std::uint32_t all = roots.size();
   const std::uint32_t most = lengths_.empty() ? 0 : std::min(all, lengths_.back().length);
-  for (std::uint32_t size = 2; size <= most; size += 2) {
+  for (std::uint32_t size = 2; size <= most && spareBitsForSum(size + 1) <= spareBits_; size += 2) {
     if (all % size == 0 && oddPart(size) <= maxOddPart) subsets.push_back(roots.subset(size));
   }
   return subsets;
@@ -99,10 +99,10 @@ void Stage2Planner::improve(std::optional<Stage2Plan>& best, const RootSet& root
   }
 }
 
-std::optional<Stage2Plan> Stage2Planner::plan(std::uint64_t done, std::uint64_t b2, std::uint32_t maxRoots) const {
+std::optional<Stage2Plan> Stage2Planner::plan(std::uint64_t done, std::uint64_t b2) const {
   std::optional<Stage2Plan> best;
   for (const RootSet& roots : candidates_) {
-    if (roots.size() > maxRoots || !canCover(roots, done, b2)) continue;
+    if (!canCover(roots, done, b2)) continue;
     const double span = b2 - coverageStart(roots.primorial, done, b2) + 2 * roots.reach();
     const std::uint32_t passes = RootSet::whole(roots.primorial).size() / roots.size();
     improve(best, roots, passes, std::ceil(span / roots.primorial));

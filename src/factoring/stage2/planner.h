@@ -27,13 +27,15 @@ class Stage2Planner {
 public:
   static constexpr double usualPointCost = 5.5;
 
-  // `pointCost` is that of a point but for the convolution, in squarings.
-  Stage2Planner(const Spectra& spectra, std::uint64_t slots, double pointCost = usualPointCost);
+  // `pointCost` is that of a point but for the convolution, in squarings. A value is a sum of one product more
+  // than there are roots, so `spareBits` limits those.
+  Stage2Planner(const Spectra& spectra, std::uint64_t slots, double pointCost = usualPointCost,
+                double spareBits = HUGE_VAL);
 
   double pointCost() const { return pointCost_; }
 
   // For the primes in (done, b2]; none if the slots are too few.
-  std::optional<Stage2Plan> plan(std::uint64_t done, std::uint64_t b2, std::uint32_t maxRoots = ~0u) const;
+  std::optional<Stage2Plan> plan(std::uint64_t done, std::uint64_t b2) const;
   // For the rest of a stage 2, with its roots or a subset of them.
   std::optional<Stage2Plan> resume(const Coverage& rest) const;
 
@@ -47,7 +49,7 @@ private:
   void improve(std::optional<Stage2Plan>& best, const RootSet& roots, double passes, double pointsPerPass) const;
 
   std::uint64_t slots_;
-  double pointCost_;
+  double pointCost_, spareBits_;
   std::vector<Length> lengths_;
   std::vector<RootSet> candidates_;
 };

@@ -90,9 +90,8 @@ private:
   void setUp() {
     const Pm1State& now = state();
     std::unique_ptr<Spectra> spectra = engine().spectra();
-    const Stage2Planner planner{*spectra, slotsIn(memory_, *spectra), range_.pointCost};
-    const auto plan =
-        now.rest ? planner.resume(*now.rest) : planner.plan(now.b2Covered(), range_.b2, range_.expected.roots.size());
+    const Stage2Planner planner{*spectra, slotsIn(memory_, *spectra), range_.pointCost, spectra->spareBits()};
+    const auto plan = now.rest ? planner.resume(*now.rest) : planner.plan(now.b2Covered(), range_.b2);
     if (!plan) throw NoPlanFits{};
     rest_ = now.rest ? now.rest->narrowed(plan->roots) : cover(plan->roots, now.b2Covered(), range_.b2);
     plannedBytes_ = bytesFor(plan->slots(), *spectra);
@@ -172,10 +171,9 @@ private:
 
 }  // namespace
 
-// The spare bits are for a value, which is a sum of 2n + 1 products.
 EngineRequest stage2Request(std::uint32_t exponent, const Stage2Plan& expected) {
   return {.exponent = exponent,
-          .spareBits = std::log2(expected.roots.size() + 1.0) / 4,
+          .spareBits = spareBitsForSum(expected.roots.size() + 1),
           .workload = Workload::multiply,
           .squarings = static_cast<std::uint64_t>(expected.cost) + 1};
 }

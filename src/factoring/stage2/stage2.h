@@ -11,7 +11,7 @@ namespace tyto {
 
 struct Stage2Range {
   std::uint64_t b2 = 0;
-  Stage2Plan expected;  // whose roots are the most that it may have
+  Stage2Plan expected;  // which decides the engine; the plan that runs makes the most of that
   double pointCost = 0;
   std::function<bool()> needless;  // asked after every check
 };

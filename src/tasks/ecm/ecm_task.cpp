@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "engine/batch.h"
 #include "engine/mersenne.h"
 #include "support/text.h"
 #include "tasks/kinds.h"
@@ -10,8 +11,6 @@
 
 namespace tyto {
 namespace {
-
-constexpr std::uint32_t smallestEcmForGpu = 10'000;
 
 // 0 in the result of another program.
 std::uint64_t firstSigmaIn(const Json& result) {
@@ -27,7 +26,7 @@ public:
   std::string title() const override { return fmt::format("ECM M{} B1={}", exponent, job_.b1); }
   // A batch fills the device, and stage 2 its memory.
   Needs needs() const override {
-    return {.gpu = exponent >= smallestEcmForGpu, .wholeDevice = exponent >= smallestEcmForGpu};
+    return {.gpu = exponent >= Batch::smallestForGpu, .wholeDevice = exponent >= Batch::smallestForGpu};
   }
   Estimate estimate(const TaskFiles& files) const override { return {ecmProductsLeft(files.folder, job_)}; }
   std::string ownResultsFile(const std::filesystem::path& folder) const override { return peerResultsFile(folder); }
