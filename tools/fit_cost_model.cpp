@@ -55,11 +55,12 @@ double logError(const Case& known, const TimingRow& row, const CostConstants& co
 }
 
 // What matters is the order within a case, and above all that no slow plan looks fast nor a fast one slow.
+// A task that is not tuned gets the first plan, so what the leaders lose counts too.
 double loss(const std::vector<Case>& cases, const CostConstants& constants) {
   double total = 0;
   for (const Case& known : cases) {
     std::vector<std::pair<double, double>> errors;  // with their weights
-    double sum = 0, weights = 1e-9;
+    double sum = 0, weights = 1e-9, lost = 0, leads = 1e-300;
     for (const TimingRow& row : known.timed) {
       const double error = logError(known, row, constants),
                    slowness = std::log(row.microseconds / known.timed[0].microseconds);
@@ -67,10 +68,13 @@ double loss(const std::vector<Case>& cases, const CostConstants& constants) {
       errors.emplace_back(error, weight + 0.1);
       sum += error * weight;
       weights += weight;
+      const double lead = std::exp(-200 * (slowness + error));
+      lost += lead * slowness;
+      leads += lead;
     }
     const double mean = sum / weights;
     for (const auto& [error, weight] : errors) total += weight * std::hypot(error - mean, 0.015);
-    total += 20 * mean * mean + std::abs(mean);
+    total += 20 * mean * mean + std::abs(mean) + 10 * lost / leads;
   }
   return total;
 }

@@ -221,7 +221,7 @@ unsigned Planner::bestWorkers(std::uint32_t exponent) {
   double bestSeconds = HUGE_VAL;
   for (unsigned workers = 1; workers <= 4; workers *= 2) {
     const std::vector<Candidate> found = candidates({.exponent = exponent, .sharers = workers}, 1);
-    if (found.empty() || found.front().seconds > (workers > 2 ? 0.9 : 0.96) * bestSeconds) break;
+    if (found.empty() || found.front().seconds > (workers > 2 ? 0.9 : 0.97) * bestSeconds) break;
     best = workers;
     bestSeconds = found.front().seconds;
   }
