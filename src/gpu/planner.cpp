@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 
+#include "support/parallel.h"
 #include "support/stopwatch.h"
 #include "support/text.h"
 #include "tune/probes.h"
@@ -54,10 +55,14 @@ std::vector<Candidate> Planner::candidates(const EngineRequest& request, std::si
   // Stage 2 of P-1 keeps to the field that was timed fastest for stage 1.
   const bool follows = request.workload == Workload::multiply && !request.cautious;
   const auto timed = follows ? recallTuned({.exponent = request.exponent, .sharers = request.sharers}) : std::nullopt;
+  const std::span<const Field> fields = allFields();
+  std::vector<std::vector<Candidate>> byField(fields.size());
+  inParallel(fields.size(), [&, &device = capabilities()](std::size_t i) {
+    if (overrides_.allows(fields[i]) && (!timed || timed->field == &fields[i]))
+      byField[i] = shortlist(device, fields[i], request, count);
+  });
   std::vector<Candidate> leaders, others;
-  for (const Field& field : allFields()) {
-    if (!overrides_.allows(field) || (timed && timed->field != &field)) continue;
-    const std::vector<Candidate> found = shortlist(capabilities(), field, request, count);
+  for (const std::vector<Candidate>& found : byField) {
     for (std::size_t i = 0; i < found.size(); ++i) (i == 0 ? leaders : others).push_back(found[i]);
   }
   std::sort(leaders.begin(), leaders.end(), [](auto& a, auto& b) { return a.seconds < b.seconds; });

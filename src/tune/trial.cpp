@@ -104,9 +104,9 @@ std::unique_ptr<Trial::Run> runOn(Transform& transform, const EngineRequest& req
   return std::make_unique<Squarings>(transform);
 }
 
-// All kinds of squaring take about the same time.
+// Stage 1 of P-1 shares its plans with PRP.
 Workload timedWorkload(const EngineRequest& request) {
-  return takesProducts(request.workload) ? request.workload : Workload::square;
+  return request.workload == Workload::squareAndTriple ? Workload::square : request.workload;
 }
 
 }  // namespace
