@@ -77,7 +77,7 @@ double CostModel::butterflyCost(const Field& field, std::uint32_t radix, double 
 }
 
 // For each point, in both directions.
-double CostModel::stageCost(const Plan& plan, const PassShape& shape, std::size_t stage, Role role) const {
+double CostModel::stageCost(const Plan& plan, const PassShape& shape, std::size_t stage, contract::Pass pass) const {
   const Field& field = *plan.field;
   const FieldCost cost = fieldCost(field);
   const bool inner = stage == shape.innerStage();
@@ -85,7 +85,7 @@ double CostModel::stageCost(const Plan& plan, const PassShape& shape, std::size_
   const double products = field.isFp64() ? 1.7 : 1;  // which derives its twiddles
   double each =
       butterflyCost(field, radix, stage == 0 ? 2 : products) + butterflyCost(field, radix, inner ? 0 : products);
-  if (inner) each += role == Role::carry ? cost.carry : cost.square * work_.product;
+  if (inner) each += pass == contract::CARRY_PASS ? cost.carry : cost.square * work_.product;
 
   double exchange = c_.exchangeInstructions * field.elemBytes() / 16 * (inner ? 1 : 2) * (1 + 1.0 / radix);
   // Runs that are no multiple of the banks' width meet conflicts.
@@ -96,8 +96,8 @@ double CostModel::stageCost(const Plan& plan, const PassShape& shape, std::size_
       shape.heldPoints() +
       (stage == 0 && shape.slices > 1 ? shape.rounds(0) * shape.partsInSlice() : shape.points(stage));
   double registers = points * field.elemBytes() / 4.0 + cost.registers + cost.twiddleRegisters * radix;
-  if (inner && role == Role::carry) registers += c_.carryRegisters;
-  if (role == Role::tail) {
+  if (inner && pass == contract::CARRY_PASS) registers += c_.carryRegisters;
+  if (pass == contract::TAIL_PASS) {
     registers += field.isFp64() ? work_.fp64Registers : work_.exactRegisters;
     if (inner || stage == 0) registers += work_.operandShare * shape.points(stage) * field.elemBytes() / 4;
   }
@@ -107,8 +107,8 @@ double CostModel::stageCost(const Plan& plan, const PassShape& shape, std::size_
   return (each + exchange) * (1 + c_.spillPenalty * spilled + c_.longCodePenalty * longCode);
 }
 
-JobCost CostModel::jobCost(const Plan& plan, const PassShape& shape, Role role) const {
-  const bool carries = role == Role::carry;
+JobCost CostModel::jobCost(const Plan& plan, const PassShape& shape, contract::Pass pass) const {
+  const bool carries = pass == contract::CARRY_PASS;
   JobCost job{0,
               (carries ? c_.carryJobLatency : c_.tailJobLatency) + c_.pointLatency * 2 * shape.pairs * shape.length()};
   if (plan.fusion != manyPerLaunch) job.latency += c_.groupStartLatency;
@@ -121,7 +121,7 @@ JobCost CostModel::jobCost(const Plan& plan, const PassShape& shape, Role role) 
                                   ? roundsOf(shape.butterflies(0), 32)
                                   : 1.0 * shape.radices.front() / partsEach *
                                         roundsOf(partsEach * shape.butterflies(stage) / shape.radices.front(), 32);
-    const double each = shape.points(stage) * stageCost(plan, shape, stage, role);
+    const double each = shape.points(stage) * stageCost(plan, shape, stage, pass);
     const bool inner = stage == shape.innerStage();
     double wait = stage == 0 ? c_.outerLatency : inner && carries ? c_.shuttleLatency : 0;
     if (stage == 0 || (inner && !carries)) wait += work_.loadLatency;
@@ -205,7 +205,8 @@ double CostModel::seconds(const Plan& plan, JobCost carry, JobCost tail) const {
 }
 
 double CostModel::seconds(const Plan& plan) const {
-  return seconds(plan, jobCost(plan, plan.carry(), Role::carry), jobCost(plan, plan.tail(), Role::tail));
+  return seconds(plan, jobCost(plan, plan.carry(), contract::CARRY_PASS),
+                 jobCost(plan, plan.tail(), contract::TAIL_PASS));
 }
 
 }  // namespace tyto

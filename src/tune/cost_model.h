@@ -26,14 +26,12 @@ struct JobCost {
   double latency = 0;  // of a group that has the unit to itself
 };
 
-enum class Role { carry, tail };
-
 class CostModel {
 public:
   CostModel(const Capabilities& device, const EngineRequest& request, const CostConstants& constants = {});
 
   // Uses the plan's field, fusion and PTX, but not its passes.
-  JobCost jobCost(const Plan& plan, const PassShape& shape, Role role) const;
+  JobCost jobCost(const Plan& plan, const PassShape& shape, contract::Pass pass) const;
   // The cycles that a compute unit takes for `groups` such jobs at once.
   double waveCycles(JobCost job, double groups) const;
 
@@ -54,7 +52,7 @@ private:
   WorkCost workCost(Workload workload) const;
   FieldCost fieldCost(const Field& field) const;
   double butterflyCost(const Field& field, std::uint32_t radix, double products) const;
-  double stageCost(const Plan& plan, const PassShape& shape, std::size_t stage, Role role) const;
+  double stageCost(const Plan& plan, const PassShape& shape, std::size_t stage, contract::Pass pass) const;
   double computeCycles(const Plan& plan, const PassShape& shape, JobCost job, double jobs) const;
   double memoryCycles(const Plan& plan, double residues, double blockBytes) const;
 

@@ -121,8 +121,8 @@ private:
     TilesByLength anyCarries, anyTails;
     for (const auto& [threads, groups] : occupancies(device_, batched())) {
       const PassShape group{.radices = {}, .threads = threads, .groups = groups};
-      const TilesByLength carries = bestTiles(base, group, Role::carry, anyCarries),
-                          tails = bestTiles(base, group, Role::tail, anyTails);
+      const TilesByLength carries = bestTiles(base, group, contract::CARRY_PASS, anyCarries),
+                          tails = bestTiles(base, group, contract::TAIL_PASS, anyTails);
       combine(base, carries, {}, tails);
     }
     if (base.fusion == manyPerLaunch) return;
@@ -133,9 +133,9 @@ private:
     }
   }
 
-  TilesByLength bestTiles(const Plan& base, PassShape shape, Role role, TilesByLength& ofAnyGroups) const {
+  TilesByLength bestTiles(const Plan& base, PassShape shape, contract::Pass pass, TilesByLength& ofAnyGroups) const {
     TilesByLength best;
-    for (const Radices& radices : role == Role::carry ? carries_ : tails_) {
+    for (const Radices& radices : pass == contract::CARRY_PASS ? carries_ : tails_) {
       shape.radices = radices;
       if (!isWorthPricing(shape.length())) continue;
       for (shape.pairs = 1; shape.pairs <= (device_.gpu ? 4 : 1); shape.pairs *= 2) {
@@ -145,7 +145,7 @@ private:
           for (int warpSync = 0; warpSync <= static_cast<int>(base.ptx); ++warpSync) {
             shape.warpSync = warpSync != 0;
             if (shape.flaw()) continue;
-            const JobCost cost = model_.jobCost(base, shape, role);
+            const JobCost cost = model_.jobCost(base, shape, pass);
             const Tile tile{shape, cost, model_.waveCycles(cost, shape.groups) / shape.groups};
             keepIfBetter(best, tile);
             keepIfBetter(ofAnyGroups, tile);
