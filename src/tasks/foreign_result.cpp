@@ -139,7 +139,7 @@ std::optional<Result> parseForeignResult(std::string_view line) {
   std::string text = toLower(line);
   constexpr std::string_view noBreakSpace = "\xC2\xA0";  // as in lines copied from a web page
   for (std::size_t at = 0; (at = text.find(noBreakSpace, at)) != std::string::npos;) {
-    text.replace(at, noBreakSpace.size(), " ");
+    text.replace(at, noBreakSpace.size(), 1, ' ');
   }
   std::optional<Result> result = parseResultLine(line);
   if (!result) result = parseFactorList(text);
