@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "gpu/tuning/settings.h"
 #include "helpers/opencl_stand_in.h"
 #include "helpers/test_device.h"
 #include "support/errors.h"
@@ -95,9 +96,12 @@ TEST_F(TunerTest, KeepsTheFastestAndPassesOverPlansThatCannotRun) {
 TEST_F(TunerTest, TimesABatchAtSeveralSizes) {
   job.request = {.exponent = 1279, .workload = Workload::batch, .members = 1000};
   job.plans.front().members = 8;
-  const Tuned tuned = findFastest(*test.device, {.maxThreads = 256, .cacheBytes = 1e5}, job, test.stop).value();
+  const Capabilities device{.maxThreads = 256, .cacheBytes = 1e5};
+  // The default, and those whose nine residues of 1 KiB fill 0.8 and 1.6 times the cache.
+  EXPECT_THAT(launchChoices(job.plans.front(), device, job.request, 1).at(0).values, testing::ElementsAre(0, 9, 17));
+  const Tuned tuned = findFastest(*test.device, device, job, test.stop).value();
   EXPECT_TRUE(std::isfinite(tuned.best.seconds));
-  EXPECT_THAT(tuned.best.plan.members, testing::AnyOf(0, 8, 5, 9));  // the default, the given, and those by the cache
+  EXPECT_THAT(tuned.best.plan.members, testing::AnyOf(8, 0, 9, 17));
 }
 
 TEST_F(TunerTest, TimesThePointsOfAStage2) {
