@@ -94,9 +94,10 @@ if(UNIX)
     set(races_WaitFree "data race")
     set(races_Waiting "data race at local")
     set(races_Preloading ${races_Waiting})
+    set(races_ReadingAhead ${races_Waiting})
     set(races_Stage2 "data race")
     set(races_Batch "data race")
-    foreach(path WaitFree Waiting Preloading Stage2 Batch)
+    foreach(path WaitFree Waiting Preloading ReadingAhead Stage2 Batch)
       add_test(NAME oclgrind_${path} COMMAND ${OCLGRIND} --data-races --max-errors 100000 $<TARGET_FILE:transform_tests>
                                              --gtest_also_run_disabled_tests --gtest_filter=*UnderOclgrind.${path})
       set_tests_properties(oclgrind_${path} PROPERTIES

@@ -1,9 +1,11 @@
 // The primitives of portable.cl in inline PTX, for compute capability 7.0 and later, and those of the carry flag.
 
+// In a group of eight warps, w and w + 4 share a scheduler. They get neighbouring indices, and so form a team.
 FN uint freshLocalId(void) {
   uint id;
   __asm volatile("mov.u32 %0, %%tid.x;" : "=r"(id));
   ASSUME(id < THREADS);
+  if (THREADS == 256) id = (id & 31) | (id >> 2 & 32) | (id << 1 & 192);
   return id;
 }
 

@@ -1,6 +1,7 @@
 // The plain form of each primitive, and its contract.
 
-// The work-item's index, in a way that keeps the compiler from holding what follows from it in registers.
+// An index of the work-item in its group, in a way that keeps the compiler from holding what follows from it in
+// registers. It need not be get_local_id(0).
 FN uint freshLocalId(void) {
   const uint id = get_local_id(0);
   ASSUME(id < THREADS);

@@ -8,9 +8,6 @@
 typedef Elem HeldPoints[MAX_HELD_POINTS];
 FN uint queueLength(Pass pass) { return slicesOf(pass) * partsInSlice(pass); }
 
-// A tile in one slice leaves nothing in registers, and takes its rounds one by one to keep the code short.
-FN uint roundsAtOnce(Pass pass) { return slicesOf(pass) > 1 ? outerRounds(pass) : 1; }
-
 #define FOR_EACH_SWEEP(first, job)                                                \
   NO_UNROLL for (uint done = 0, first = (job).me; done < outerRounds((job).pass); \
                  done += roundsAtOnce((job).pass), first += THREADS)
@@ -101,7 +98,7 @@ FN void storeTile(TileJob job, global uchar* out, const HeldPoints held) {
       const Outer at = outerButterfly(pass, b);
       Elem u[MAX_RADIX];
       InputTwiddles w;
-      if (isPreloaded(job, 0, false)) {
+      if (isPreloaded(job, 0, false) || (readsLastStageAhead(pass) && round == 0)) {
         w = job.preloaded->outward[0];
       } else {
         outwardTwiddles(&w, job, 0, at.position);

@@ -11,12 +11,17 @@ FN FirstWord readFirstWord(TileJob job, uint b) {
   return firstWordOf(job.weights, job.tile * CARRY_PAIRS + b % CARRY_PAIRS, innerBlockOf(job, b));
 }
 
+// The first round of the outer stage, on the way out.
+FN void preloadLastStage(TileJob job) {
+  const Outer at = outerButterfly(job.pass, min(job.me, outerButterflies(job.pass) - 1));
+  outwardTwiddles(job.preloaded->outward, job, 0, at.position);
+}
+
 FN void preloadStage(TileJob job, uint stage, bool inward) {
   if (!isPreloaded(job, stage, inward)) return;
   Preloaded* into = job.preloaded;
   if (stage == 0) {
-    const Outer at = outerButterfly(job.pass, min(job.me, outerButterflies(job.pass) - 1));
-    outwardTwiddles(into->outward, job, 0, at.position);
+    preloadLastStage(job);
     return;
   }
   const uint b = firstButterfly(job, stage);

@@ -79,8 +79,15 @@ FN uint outerRounds(Pass pass) { return roundedUp(outerButterflies(pass), THREAD
 FN bool preloads(Pass pass) { return PRELOAD >> pass & 1 && slicesOf(pass) == 1; }
 FN bool readsAhead(Pass pass) { return READ_AHEAD >> pass & 1 && !preloads(pass); }
 
-// Whether a stage finds its twiddles in registers, which needs all its rounds to have the same ones. The outer stage
-// has too few registers left to read ahead.
+// A tile in one slice leaves nothing in registers, and takes its outer rounds one by one to keep the code short.
+FN uint roundsAtOnce(Pass pass) { return slicesOf(pass) > 1 ? outerRounds(pass) : 1; }
+
+// Whether the outer stage's first round has its twiddles read before the last barrier. The carry pass gains nothing.
+FN bool readsLastStageAhead(Pass pass) {
+  return pass == TAIL_PASS && readsAhead(pass) && roundsAtOnce(pass) == outerRounds(pass);
+}
+
+// Whether all rounds of a stage find their twiddles in registers, which needs them to have the same ones.
 FN bool isPreloaded(TileJob job, uint stage, bool inward) {
   const Pass pass = job.pass;
   if (stage == 0) return preloads(pass) && outerRounds(pass) == 1;

@@ -22,10 +22,14 @@ typedef struct {
   int offset;
 } Address;
 
-// All twiddles share one buffer.
+// All twiddles share one buffer. With PTX a float lies before its exact part there, the other way round than in the
+// data, so that a product finds its operands in different banks of registers.
 typedef global const uint4* Twiddles;
 
-FN Elem readTwiddle(Twiddles twiddles, uint index, uint offset) { return fromBits((twiddles + index)[offset]); }
+FN Elem readTwiddle(Twiddles twiddles, uint index, uint offset) {
+  const uint4 bits = (twiddles + index)[offset];
+  return fromBits(PTX && !HAS_FP64 ? bits.yxwz : bits);
+}
 
 // A cell is the place of one point in local memory.
 typedef local uint4* Cells;

@@ -51,32 +51,48 @@ FN void subtractBit(Quads* quads, const CarryWork* work, Carry* carries) {
       quads->words[r][q] -= amount;
       countIn(quads, r, q, -amount);
     }
-    if (work->mode & TO_WORDS) carries[r] += balance(quads->words[r], 0, 4, quads->first, r);
+    if (work->mode & TO_WORDS) carries[r] += balance(quads->words[r], 0, 0, 4, quads->first, r);
   }
 }
 
+// Rounds one line's two words of each quad, and takes the carries through them.
+FN void roundLine(TileJob job, uint b, CarryWork* work, Quads* quads, uint which, Carry* carries) {
+  Elem u[MAX_INNER_RADIX];
+  InputTwiddles w;
+  // Both lines have the same twiddles, but those of a large radix are better read again than held in registers.
+  innerTwiddles(&w, job, which == 1 && innerRadix(CARRY_PASS) > 4 ? b + opaque(0) : b);
+  innerStageInward(job, b, which, &w, u);
+  UNROLL for (uint i = 0; i < 2 * innerRadix(CARRY_PASS); ++i) {
+    const uint r = i / 2, q = 2 * which + i % 2;
+    Coefficient c = coefficientOf(i % 2 ? u[r].im : u[r].re, weightAt(quads->first, r, q));
+    // fmax passes over a NaN. One spreads over its whole line, so the first coefficient stands for all.
+    work->tally.roundOff = fmax(work->tally.roundOff, i == 0 && isnan(c.roundOff) ? INFINITY : c.roundOff);
+    c.value *= LATE_TRIPLE ? 1 : work->step.factor;
+    countIn(quads, r, q, smallModuloThree(c.value));
+    quads->words[r][q] = takeWord(c, bitsAt(quads->first, r, q), carries + r);
+  }
+  if (CHECKS) COMPUTE_NOW(work->tally.roundOff);
+}
+
+// Where one word absorbs a carry, each line can be carried by itself. The second then goes first, and its carries
+// travel while the other is rounded. FP64 gains nothing by it.
+#define SENDS_EARLY (!HAS_FP64 && ONLY_SQUARES && FIXED_MODE == 0 && CARRY_DEPTH == 1 && !LATE_TRIPLE)
+
 // Leaves each quad carried by itself, with the carry out of it.
 FN void roundQuads(TileJob job, uint b, CarryWork* work, Quads* quads, Carry* carries) {
-  UNROLL for (uint which = 0; which < 2; ++which) {
-    Elem u[MAX_INNER_RADIX];
-    InputTwiddles w;
-    // Both lines have the same twiddles, but those of a large radix are better read again than held in registers.
-    innerTwiddles(&w, job, which == 1 && innerRadix(CARRY_PASS) > 4 ? b + opaque(0) : b);
-    innerStageInward(job, b, which, &w, u);
-    UNROLL for (uint i = 0; i < 2 * innerRadix(CARRY_PASS); ++i) {
-      const uint r = i / 2, q = 2 * which + i % 2;
-      Coefficient c = coefficientOf(i % 2 ? u[r].im : u[r].re, weightAt(quads->first, r, q));
-      // fmax passes over a NaN. One spreads over its whole line, so the first coefficient stands for all.
-      work->tally.roundOff = fmax(work->tally.roundOff, i == 0 && isnan(c.roundOff) ? INFINITY : c.roundOff);
-      c.value *= LATE_TRIPLE ? 1 : work->step.factor;
-      countIn(quads, r, q, smallModuloThree(c.value));
-      if (q == 0) carries[r] = 0;
-      quads->words[r][q] = takeWord(c, bitsAt(quads->first, r, q), carries + r);
-    }
-    if (CHECKS) COMPUTE_NOW(work->tally.roundOff);
+  const uint radix = innerRadix(CARRY_PASS);
+  Carry between[MAX_INNER_RADIX];
+  UNROLL for (uint r = 0; r < radix; ++r) carries[r] = between[r] = 0;
+  if (SENDS_EARLY) {
+    roundLine(job, b, work, quads, 1, carries);
+    sendCarries(work->shuttle, quads->quad, carries, false, 0, &work->tally);
+    roundLine(job, b, work, quads, 0, between);
+    UNROLL for (uint r = 0; r < radix; ++r) absorb(quads->words[r], between[r], 2, quads->first, r);
+  } else {
+    UNROLL for (uint which = 0; which < 2; ++which) roundLine(job, b, work, quads, which, carries);
   }
   if (work->step.word != NO_WORD) subtractBit(quads, work, carries);
-  UNROLL for (uint r = 0; r < innerRadix(CARRY_PASS); ++r) countIn(quads, r, 4, -smallModuloThree(carries[r]));
+  UNROLL for (uint r = 0; r < radix; ++r) countIn(quads, r, 4, -smallModuloThree(carries[r]));
 }
 
 // With LATE_TRIPLE the sender triples only its words. What they then carry, from -2 to 1, goes along as two extra bits
@@ -85,14 +101,14 @@ FN uint tripleWords(Quads* quads) {
   uint extra = 0;
   UNROLL for (uint r = 0; r < innerRadix(CARRY_PASS); ++r) {
     UNROLL for (uint q = 0; q < 4; ++q) quads->words[r][q] *= 3;
-    extra |= (uint)(balance(quads->words[r], 0, 4, quads->first, r) + 2) << 2 * r;
+    extra |= (uint)(balance(quads->words[r], 0, 0, 4, quads->first, r) + 2) << 2 * r;
   }
   return extra;
 }
 FN void tripleCarries(Quads* quads, uint extra, Carry* carries) {
   UNROLL for (uint r = 0; r < innerRadix(CARRY_PASS); ++r) {
     Word low = 0;
-    quads->words[r][1] += 3 * balance(&low, carries[r], 1, quads->first, r);
+    quads->words[r][1] += 3 * balance(&low, carries[r], 0, 1, quads->first, r);
     carries[r] = 3 * low + (int)(extra >> 2 * r & 3) - 2;
   }
 }
@@ -122,7 +138,7 @@ FN void carryQuads(TileJob job, uint b, CarryWork* work, Quads* quads, global co
     roundQuads(job, b, work, quads, outgoing);
     if (work->mode & TO_WORDS) {
       UNROLL for (uint r = 0; r < radix; ++r) writeQuad(out, quadIndex(quadOf(quads, r)), quads->words[r], outgoing[r]);
-    } else {
+    } else if (!SENDS_EARLY) {
       sendCarries(work->shuttle, quads->quad, outgoing, triplesLate, triplesLate ? tripleWords(quads) : 0,
                   &work->tally);
     }
@@ -138,7 +154,7 @@ FN void carryQuads(TileJob job, uint b, CarryWork* work, Quads* quads, global co
   if (triplesLate) tripleCarries(quads, extra, incoming);
   UNROLL for (uint r = 0; r < radix; ++r) {
     countIn(quads, r, 0, smallModuloThree(incoming[r]));
-    absorb(quads->words[r], incoming[r], quads->first, r);
+    absorb(quads->words[r], incoming[r], 0, quads->first, r);
   }
   weighLine(job, b, quads, 0);
   if (CARRY_DEPTH > 1) weighLine(job, b, quads, 1);

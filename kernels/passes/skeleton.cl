@@ -24,11 +24,12 @@ FN void runJob(TileJob job, Work* work) {
                        : carries ? !(work->carry.mode & TO_WORDS)
                                  : work->tail.mode & TO_PRODUCT;
 
-  // Two work-items look for the acks of the two jobs that cleared this one's row. With PTX the tile loads meanwhile;
-  // PoCL miscompiles a wait that follows the loads' conditional barrier.
-  const bool mustWait =
-      REUSES_ROWS && shuttles && job.me < 2 && shuttle.job >= SHUTTLE_ROWS && !hasAck(shuttle, SHUTTLE_ROWS - job.me);
-  if (mustWait && !PTX) awaitAck(shuttle, SHUTTLE_ROWS - job.me);
+  // Two work-items read the acks of the two jobs that cleared this one's row, and the tile loads meanwhile. But PoCL
+  // miscompiles a wait that follows the conditional barrier in a persistent kernel's loads.
+  const bool needsAck = REUSES_ROWS && shuttles && job.me < 2 && shuttle.job >= SHUTTLE_ROWS;
+  const uint ack = needsAck ? readAck(shuttle, SHUTTLE_ROWS - job.me) : shuttle.serial;
+  const bool waitsFirst = !PTX && job.persistent.active;
+  if (waitsFirst && ack != shuttle.serial) awaitAck(shuttle, SHUTTLE_ROWS - job.me);
   if (job.hints.prefetch & PREFETCH_LINE_TABLES)
     prefetchLineTables(job, pairRecord(work->carry.weights, job.tile * CARRY_PAIRS));
   Preloaded preloaded;
@@ -37,7 +38,7 @@ FN void runJob(TileJob job, Work* work) {
   if (preloads(job.pass)) preloadAllStages(job);
   HeldPoints held;
   if (inward) loadTile(job, work->in, work->addend, held);
-  if (mustWait && PTX) awaitAck(shuttle, SHUTTLE_ROWS - job.me);
+  if (!waitsFirst && needsAck && asComputed(ack) != shuttle.serial) awaitAck(shuttle, SHUTTLE_ROWS - job.me);
 
   NO_UNROLL for (job.slice = 0; job.slice < slicesOf(job.pass); ++job.slice) {
     const bool last = job.slice + 1 == slicesOf(job.pass);
@@ -70,10 +71,15 @@ FN void runJob(TileJob job, Work* work) {
     const uint ticket = draws ? nextTicket(job.persistent) : 0;
     stagesOutward(job, outward);
     if (draws) job.persistent.state->ticket = ticket;
+    if (readsLastStageAhead(job.pass) && last) break;
     syncGroup();
   }
 
   if (slicesOf(job.pass) > 1) job.me = freshLocalId();
+  if (readsLastStageAhead(job.pass)) {
+    preloadLastStage(job);
+    syncGroup();
+  }
   if (REUSES_ROWS && shuttles && job.me == 0) postAck(shuttle);
   if (outward) storeTile(job, work->out, held);
 }

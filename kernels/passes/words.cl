@@ -11,10 +11,10 @@ FN FirstWord firstWordOfQuad(Weights weights, Quad quad) {
 // With the carry into it absorbed.
 FN void readSettledQuad(global const Word* residue, Quad quad, Word* words, Weights weights, global uint* control) {
   const Carry carry = readQuad(residue, quad, words, control);
-  absorb(words, carry, firstWordOfQuad(weights, quad), 0);
+  absorb(words, carry, 0, firstWordOfQuad(weights, quad), 0);
 }
 FN void writeBalancedQuad(global Word* residue, uint index, Word* words, Weights weights) {
-  const Carry carry = balance(words, 0, 4, firstWordOfQuad(weights, quadAt(index)), 0);
+  const Carry carry = balance(words, 0, 0, 4, firstWordOfQuad(weights, quadAt(index)), 0);
   writeQuad(residue, index, words, carry);
 }
 

@@ -38,11 +38,11 @@ FN void postAck(Shuttle shuttle) {
 }
 
 // Of the job that many before this one.
-FN bool hasAck(Shuttle shuttle, uint back) {
-  return loadRelaxed(shuttle.control + ACKS + (shuttle.offset + shuttle.job - back)) == shuttle.serial;
+FN uint readAck(Shuttle shuttle, uint back) {
+  return loadRelaxed(shuttle.control + ACKS + (shuttle.offset + shuttle.job - back));
 }
 FN void awaitAck(Shuttle shuttle, uint back) {
-  for (uint turns = 0; !hasAck(shuttle, back) && keepWaiting(shuttle.control, &turns);) {
+  for (uint turns = 0; readAck(shuttle, back) != shuttle.serial && keepWaiting(shuttle.control, &turns);) {
   }
 }
 
@@ -92,10 +92,9 @@ FN uint receiveCarries(Shuttle shuttle, Quad quad, Carry* carries, bool hasExtra
   UNROLL for (int i = 0; i < count; ++i) words[i] = readShuttle(WORD(i));
   uint extra = hasExtra ? readShuttle(extraWord) : 1;
   for (uint turns = 0; (anyMissing(words, count) || extra == 0) && keepWaiting(shuttle.control, &turns);) {
-    if (extra == 0) extra = readShuttle(extraWord);
-    UNROLL for (int i = 0; i < count; ++i) {
-      if (!REUSES_ROWS || words[i] == 0) words[i] = readShuttle(WORD(i));
-    }
+    // All are read again, side by side. One that was taken before now gives 0.
+    if (hasExtra) extra |= readShuttle(extraWord);
+    UNROLL for (int i = 0; i < count; ++i) words[i] = (REUSES_ROWS ? words[i] : 0) | readShuttle(WORD(i));
   }
   UNROLL for (int i = 0; i < count; ++i) {
     if (!REUSES_ROWS) storeRelaxed(WORD(i), 0);

@@ -20,9 +20,9 @@ FN Word takeWord(Coefficient c, uint bits, Carry* carry) {
   return word;
 }
 
-// Adds a carry to the quad at output r, balances `count` words and returns the carry out of them.
-FN Carry balance(Word* words, Carry carry, uint count, FirstWord first, uint r) {
-  UNROLL for (uint q = 0; q < count; ++q) {
+// Adds a carry to word `from` of the quad at output r, balances `count` words and returns the carry out of them.
+FN Carry balance(Word* words, Carry carry, uint from, uint count, FirstWord first, uint r) {
+  UNROLL for (uint q = from; q < from + count; ++q) {
     const uint bits = bitsAt(first, r, q);
     const Carry sum = words[q] + carry;
     words[q] = signedLowBits((int)sum, bits);
@@ -30,9 +30,9 @@ FN Carry balance(Word* words, Carry carry, uint count, FirstWord first, uint r) 
   }
   return carry;
 }
-FN void absorb(Word* words, Carry carry, FirstWord first, uint r) {
-  const Carry rest = balance(words, carry, CARRY_DEPTH, first, r);
-  words[CARRY_DEPTH] += rest;
+FN void absorb(Word* words, Carry carry, uint from, FirstWord first, uint r) {
+  const Carry rest = balance(words, carry, from, CARRY_DEPTH, first, r);
+  words[from + CARRY_DEPTH] += rest;
 }
 
 // Carrying keeps the value of a quad, and so its remainder modulo 3, which any one flipped bit changes. This is

@@ -49,7 +49,11 @@ private:
     elems_.resize((elems_.size() + 15) / 16 * 16);
     return elems_.size();
   }
-  void add(Power power, std::uint32_t divisor = 1) { elems_.push_back(constants_.root(power, divisor)); }
+  // The order of the parts is that of readTwiddle in kernels/field/storage.cl.
+  void add(Power power, std::uint32_t divisor = 1) {
+    const ElemBits bits = constants_.root(power, divisor);
+    elems_.push_back(plan_.ptx != 0 && !plan_.field->fp64 ? ElemBits{bits[1], bits[0], bits[3], bits[2]} : bits);
+  }
 
   // Adds rows 0 to radix - 1: the powers of each of `count` twiddles.
   template <typename Twiddle>

@@ -96,13 +96,17 @@ void guessSettings(Plan& plan, const Capabilities& device, const EngineRequest& 
     if (plan.groups > 1 && plan.early != 0)
       plan.stagger = staggerFor(plan, device.computeUnits, secondsPerSquaring, 0.2);
   }
-  plan.prefetch = plan.ptx != 0 && load < 0.6 ? PREFETCH_LINE_TABLES : 0;
+  const bool fp64 = plan.field->fp64;
+  plan.prefetch = plan.ptx != 0 && (load < 0.6 || !fp64) ? PREFETCH_LINE_TABLES : 0;
   if (load < 0.6) return;
   plan.carryRing = plan.groups * device.computeUnits * 5 / 4;
   if (plan.ptx == 0) return;
   if (device.hasCacheHints()) plan.l2Keep = static_cast<std::uint32_t>(std::clamp(55 / load, 1.0, 100.0));
-  const double spilling = plan.field->fp64 && workers == 1 ? 0.85 : 1.2;  // the load from which prefetching pays
-  if (load > spilling && (plan.tail().groups == 1 || (workers == 1 && load < 3))) plan.prefetch |= prefetchTiles;
+  const double spilling = fp64 && workers == 1 ? 0.85 : 1.2;  // the load from which prefetching pays
+  // FP64 is bound by memory, so a second task leaves it nothing to gain.
+  const double loadEach = load / workers;
+  const bool waitsForMemory = (workers == 1 || !fp64) && loadEach > spilling && loadEach < 3;
+  if (waitsForMemory || (load > spilling && plan.tail().groups == 1)) plan.prefetch |= prefetchTiles;
   plan.wideLoads = plan.l2Keep != 0 && load > 1.2 && (plan.prefetch & prefetchTiles) == 0;
   if (workers == 1 && persistent && load < 3) plan.prefetch |= PREFETCH_BETWEEN;
 }

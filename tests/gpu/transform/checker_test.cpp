@@ -26,6 +26,12 @@ TEST(DISABLED_UnderOclgrind, Waiting) {
 TEST(DISABLED_UnderOclgrind, Preloading) {
   expectSelfCheckToPass("gf31+fp32:2x4x2:1:3x2x2x4:THREADS=32,FUSION=2,PRELOAD=3,LINE_STAGES=2");
 }
+// Both passes take two rounds of outer butterflies, and the shuttle's rows are used again.
+TEST(DISABLED_UnderOclgrind, ReadingAhead) {
+  expectSelfCheckToPass(
+      "gf31+fp32:2x8x4:1:2x8x4:THREADS=32,FUSION=1,CARRY_SLICES=2,TAIL_SLICES=2,CARRY_RING=3,"
+      "READ_AHEAD=3,LINE_STAGES=2");
+}
 
 TEST(DISABLED_UnderOclgrind, Batch) {
   TestDevice test;

@@ -56,6 +56,9 @@ INSTANTIATE_TEST_SUITE_P(
                    Load::maxBits, Workload::squareAndTriple},
         EngineCase{"gf31+fp32:4x2x4:1:3x2x4:FUSION=1,DERIVE=1,SWIZZLE=3,CARRY_SLICES=2,TAIL_SLICES=3,TAIL_THREADS=32",
                    Load::maxBits, Workload::squareAndTriple},
+        EngineCase{"gf31+fp32:2x4x4:1:2x8x4:THREADS=32,FUSION=1,CARRY_PAIRS=2,CARRY_SLICES=2,TAIL_SLICES=2,"
+                   "CARRY_RING=3,READ_AHEAD=3,LINE_STAGES=2",
+                   Load::maxBits, Workload::squareLessTwo},
         EngineCase{"gf31+fp32:4x4:1:3x4", Load::minBits}));
 
 // Every radix that a plan may be given, and one or two middle passes.
